@@ -1,0 +1,48 @@
+package io.tagcache.autoconfigure;
+
+import java.util.Locale;
+import org.springframework.boot.autoconfigure.condition.ConditionOutcome;
+import org.springframework.boot.autoconfigure.condition.SpringBootCondition;
+import org.springframework.boot.context.properties.bind.BindHandler;
+import org.springframework.boot.context.properties.bind.Bindable;
+import org.springframework.boot.context.properties.bind.Binder;
+import org.springframework.context.annotation.ConditionContext;
+import org.springframework.core.type.AnnotatedTypeMetadata;
+
+/**
+ * Conditions on {@code tagcache.enabled} and {@code spring.cache.type}. They bind the values, since {@code
+ * ConditionalOnProperty} compares text and would misread {@code off} or a typo.
+ */
+abstract class CachingCondition extends SpringBootCondition {
+
+    @Override
+    public ConditionOutcome getMatchOutcome(ConditionContext context, AnnotatedTypeMetadata metadata) {
+        Binder binder = Binder.get(context.getEnvironment());
+        boolean enabled = binder.bind(
+                        "tagcache.enabled", Bindable.of(Boolean.class), new StrictBindHandler(BindHandler.DEFAULT))
+                .orElse(true);
+        String type = binder.bind("spring.cache.type", String.class)
+                .orElse("")
+                .strip()
+                .toLowerCase(Locale.ROOT);
+        return new ConditionOutcome(
+                matches(enabled && !type.equals("none")),
+                "tagcache.enabled is " + enabled + " and spring.cache.type is '" + type + "'");
+    }
+
+    abstract boolean matches(boolean enabled);
+
+    static final class Enabled extends CachingCondition {
+        @Override
+        boolean matches(boolean enabled) {
+            return enabled;
+        }
+    }
+
+    static final class Disabled extends CachingCondition {
+        @Override
+        boolean matches(boolean enabled) {
+            return !enabled;
+        }
+    }
+}

@@ -1,0 +1,122 @@
+package io.tagcache.autoconfigure;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.springframework.boot.context.properties.bind.Bindable;
+import org.springframework.boot.context.properties.bind.Binder;
+import org.springframework.core.env.ConfigurableEnvironment;
+import org.springframework.util.StringUtils;
+
+/** The settings whose defaults depend on the application, on {@code spring.cache.*} or on the cache. */
+final class ResolvedSettings {
+
+    /** Stands for no expiry, since tag versions and sets must outlive their entries by a known time. */
+    static final Duration NO_EXPIRY = Duration.ofDays(36_500);
+
+    private static final Duration DEFAULT_TTL = Duration.ofHours(1);
+    private static final Pattern PACKAGE =
+            Pattern.compile("(\\p{javaJavaIdentifierPart}+(?:\\.\\p{javaJavaIdentifierPart}+)*)(?:\\.\\*{0,2})?");
+
+    private final CacheOverrides overrides;
+    private final String keyPrefix;
+    private final List<String> allowedPackages;
+    private final List<String> cacheNames;
+    private final Duration defaultTtl;
+    private final boolean cacheNullValues;
+    private final boolean nearEnabled;
+
+    ResolvedSettings(TagCacheProperties properties, ConfigurableEnvironment environment, List<String> ownPackages) {
+        overrides = new CacheOverrides(environment);
+        for (WrittenProperty property : WrittenProperty.in(environment)) {
+            if (!overrides.add(property)) {
+                UnknownProperties.refuse(property);
+            }
+        }
+        Binder binder = Binder.get(environment);
+        keyPrefix =
+                Objects.requireNonNullElseGet(properties.getKeyPrefix(), () -> defaultKeyPrefix(binder, ownPackages));
+        allowedPackages = union(
+                ownPackages,
+                properties.getAllowedPackages().stream()
+                        .filter(StringUtils::hasText)
+                        .map(ResolvedSettings::packageName)
+                        .toList());
+        cacheNames = union(
+                binder.bind("spring.cache.cache-names", Bindable.listOf(String.class))
+                        .orElse(List.of()),
+                overrides.names());
+        defaultTtl = Objects.requireNonNullElseGet(properties.getDefaultTtl(), () -> bootTtl(binder));
+        cacheNullValues = Objects.requireNonNullElseGet(
+                properties.getCacheNullValues(),
+                () -> binder.bind("spring.cache.redis.cache-null-values", Boolean.class)
+                        .orElse(true));
+        nearEnabled = properties.getNear().isEnabled();
+    }
+
+    String keyPrefix() {
+        return keyPrefix;
+    }
+
+    /** {@return package names with no trailing dot or wildcard; each stands for its subpackages too} */
+    List<String> allowedPackages() {
+        return allowedPackages;
+    }
+
+    /** {@return the caches that exist from the start} */
+    List<String> cacheNames() {
+        return cacheNames;
+    }
+
+    Duration ttl(String cache) {
+        return overrides.find(cache, SingleCacheProperties::getTtl).orElse(defaultTtl);
+    }
+
+    boolean cacheNullValues(String cache) {
+        return overrides.find(cache, SingleCacheProperties::getCacheNullValues).orElse(cacheNullValues);
+    }
+
+    boolean nearEnabled(String cache) {
+        return overrides.find(cache, single -> single.getNear().getEnabled()).orElse(nearEnabled);
+    }
+
+    /** {@return whether any cache uses the near tier, so that this node needs a lease} */
+    boolean anyNearEnabled() {
+        return nearEnabled || overrides.anyEnablesNear();
+    }
+
+    /** Boot's prefix stays in front, since it may be all that keeps two deployments of one application apart. */
+    private static String defaultKeyPrefix(Binder binder, List<String> ownPackages) {
+        String name =
+                binder.bind("spring.application.name", String.class).orElse("").strip();
+        if (name.isEmpty()) {
+            name = ownPackages.isEmpty() ? "application" : ownPackages.get(0);
+        }
+        return binder.bind("spring.cache.redis.key-prefix", String.class).orElse("") + name;
+    }
+
+    /** As in Boot, a bare number is milliseconds, and zero or less means no expiry. */
+    private static Duration bootTtl(Binder binder) {
+        Duration ttl =
+                binder.bind("spring.cache.redis.time-to-live", Duration.class).orElse(DEFAULT_TTL);
+        return ttl.isNegative() || ttl.isZero() || ttl.compareTo(NO_EXPIRY) > 0 ? NO_EXPIRY : ttl;
+    }
+
+    private static String packageName(String written) {
+        Matcher matcher = PACKAGE.matcher(written.strip());
+        if (!matcher.matches()) {
+            throw new SettingValue("tagcache.allowed-packages", written, null)
+                    .invalid(
+                            "is not a package",
+                            "List packages such as com.example.model. Each includes its subpackages.");
+        }
+        return matcher.group(1);
+    }
+
+    private static List<String> union(List<String> first, List<String> second) {
+        return Stream.concat(first.stream(), second.stream()).distinct().toList();
+    }
+}

@@ -1,0 +1,51 @@
+package io.tagcache.autoconfigure;
+
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/** The {@code tagcache.caches.<name>.*} properties. One that is null is taken from {@link TagCacheProperties}. */
+public class SingleCacheProperties {
+
+    /** Time to live of this cache's entries. */
+    private @Nullable Duration ttl;
+
+    /** Whether null results are cached in this cache. */
+    private @Nullable Boolean cacheNullValues;
+
+    private final Near near = new Near();
+
+    public @Nullable Duration getTtl() {
+        return ttl;
+    }
+
+    public void setTtl(@Nullable Duration ttl) {
+        this.ttl = ttl;
+    }
+
+    public @Nullable Boolean getCacheNullValues() {
+        return cacheNullValues;
+    }
+
+    public void setCacheNullValues(@Nullable Boolean cacheNullValues) {
+        this.cacheNullValues = cacheNullValues;
+    }
+
+    public Near getNear() {
+        return near;
+    }
+
+    /** This cache's use of the in-process tier. */
+    public static class Near {
+
+        /** Whether this cache's hot entries are also kept in this JVM. */
+        private @Nullable Boolean enabled;
+
+        public @Nullable Boolean getEnabled() {
+            return enabled;
+        }
+
+        public void setEnabled(@Nullable Boolean enabled) {
+            this.enabled = enabled;
+        }
+    }
+}

@@ -1,0 +1,5 @@
+/** Properties, wiring and failure analysis. */
+@NullMarked
+package io.tagcache.autoconfigure;
+
+import org.jspecify.annotations.NullMarked;
