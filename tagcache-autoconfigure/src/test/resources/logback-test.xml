@@ -5,6 +5,8 @@
     </encoder>
   </appender>
   <logger name="io.tagcache" level="${tagcache.test.log:-INFO}"/>
+  <!-- Tests of what stops start-up would each log the exception that they expect. -->
+  <logger name="org.springframework.context.annotation.AnnotationConfigApplicationContext" level="ERROR"/>
   <root level="WARN">
     <appender-ref ref="console"/>
   </root>

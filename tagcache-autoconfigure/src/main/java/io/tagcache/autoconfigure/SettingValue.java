@@ -20,6 +20,9 @@ record SettingValue(String property, String text, @Nullable Origin origin) {
 
     private static final Pattern BARE_NUMBER = Pattern.compile("[+-]?[0-9.]+");
 
+    /** The JVM's 64m and Kubernetes' 64Mi, which are Boot's 64MB: all count in powers of two. */
+    private static final Pattern SHORT_UNIT = Pattern.compile("([KMGT])(IB?)?$");
+
     Duration duration(String min, String max) {
         return measure(
                 DurationStyle::detectAndParse,
@@ -34,7 +37,11 @@ record SettingValue(String property, String text, @Nullable Origin origin) {
     }
 
     DataSize size(String min, String max) {
-        return measure(DataSize::parse, min, max, "Write a whole number and one of B, KB, MB or GB, such as 64MB.");
+        return measure(
+                written -> DataSize.parse(SHORT_UNIT.matcher(written).replaceFirst("$1B")),
+                min,
+                max,
+                "Write a whole number and one of B, KB, MB or GB, such as 64MB.");
     }
 
     int count() {

@@ -10,6 +10,7 @@ import org.springframework.boot.context.properties.bind.AbstractBindHandler;
 import org.springframework.boot.context.properties.bind.BindContext;
 import org.springframework.boot.context.properties.bind.BindHandler;
 import org.springframework.boot.context.properties.bind.Bindable;
+import org.springframework.boot.context.properties.bind.Bindable.BindRestriction;
 import org.springframework.boot.context.properties.source.ConfigurationProperty;
 import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
 import org.springframework.core.convert.ConversionException;
@@ -44,6 +45,14 @@ final class StrictBindHandler extends AbstractBindHandler {
     /** {@return the names of the properties that are read here} */
     static Set<String> properties() {
         return READERS.keySet();
+    }
+
+    /** A section's own value, such as an empty {@code near:} in YAML, would fail on Boot 3 and hide the section on Boot 4. */
+    @Override
+    public <T> @Nullable Bindable<T> onStart(ConfigurationPropertyName name, Bindable<T> target, BindContext context) {
+        boolean section = UnknownProperties.isSection(name.toString());
+        return super.onStart(
+                name, section ? target.withBindRestrictions(BindRestriction.NO_DIRECT_PROPERTY) : target, context);
     }
 
     @Override

@@ -27,6 +27,10 @@ final class UnknownProperties {
 
     private UnknownProperties() {}
 
+    static boolean isSection(String name) {
+        return SECTION.matcher(name).matches();
+    }
+
     static void refuse(WrittenProperty property) {
         if (isRead(property)) {
             return;
@@ -52,8 +56,7 @@ final class UnknownProperties {
 
     private static boolean isRead(WrittenProperty property) {
         if (LIST_ITEM.matcher(property.name()).matches()
-                || (SECTION.matcher(property.name()).matches()
-                        && property.text().isBlank())) {
+                || (isSection(property.name()) && property.text().isBlank())) {
             return true;
         }
         ConfigurationPropertySource source = ConfigurationPropertySource.from(property.source());
@@ -66,7 +69,9 @@ final class UnknownProperties {
 
     private static boolean resembles(String name, String known) {
         String rest = name.substring(PREFIX.length());
-        return (!rest.isEmpty() && known.endsWith(rest)) || distance(name, known) <= MAX_TYPOS;
+        return (!rest.isEmpty() && known.endsWith(rest))
+                || known.equals(name + "enabled")
+                || distance(name, known) <= MAX_TYPOS;
     }
 
     /** The Levenshtein distance. */
