@@ -170,5 +170,12 @@
         </plugins>
       </build>
     </profile>
+    <!-- Keeps the peers that the benchmarks measure out of the normal build. -->
+    <profile>
+      <id>benchmarks</id>
+      <modules>
+        <module>benchmarks</module>
+      </modules>
+    </profile>
   </profiles>
 </project>

@@ -1,0 +1,109 @@
+package io.tagcache.benchmarks;
+
+import io.tagcache.benchmarks.Row.Cell;
+import io.tagcache.benchmarks.app.Scenario.Store;
+import io.tagcache.benchmarks.app.Scenario.Work;
+import io.tagcache.benchmarks.fork.Costs;
+import io.tagcache.benchmarks.fork.RedisCli;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import joptsimple.OptionException;
+import org.openjdk.jmh.results.RunResult;
+import org.openjdk.jmh.runner.RunnerException;
+
+/** What {@code scripts/bench} runs. */
+public final class Bench {
+
+    private static final Path OUTPUT = Path.of("benchmarks", "target", "results");
+
+    private final Map<Cell, Figures> results = new LinkedHashMap<>();
+    private final List<Cell> failed = new ArrayList<>();
+    private final Servers servers = new Servers();
+    private final long start = System.nanoTime();
+    private final Arguments arguments;
+    private final Forks forks;
+
+    private Bench(Arguments arguments) throws IOException {
+        this.arguments = arguments;
+        this.forks = new Forks(arguments, Files.createDirectories(OUTPUT).resolve("last-fork.log"));
+    }
+
+    public static void main(String[] commandLine) throws Exception {
+        try {
+            Arguments arguments = new Arguments(commandLine);
+            if (arguments.has("help")) {
+                System.out.print(Arguments.usage());
+            } else if (arguments.has("list")) {
+                arguments.rows().forEach(row -> System.out.printf("%-26s %s%n", row.name(), row.title()));
+            } else {
+                System.exit(new Bench(arguments).run(arguments.rows()) ? 0 : 1);
+            }
+        } catch (OptionException | IllegalArgumentException e) {
+            System.err.printf("%s%n%n%s", e.getMessage(), Arguments.usage());
+            System.exit(2);
+        }
+    }
+
+    private boolean run(List<Row> rows) throws Exception {
+        String machine = Machine.describe(new RedisCli(servers.ports(Store.REDIS)), arguments.jvmArguments());
+        Path tables = OUTPUT.resolve(arguments.reportName() + ".md");
+        Path chart = OUTPUT.resolve(arguments.reportName() + ".svg");
+        List<Row> charted = rows.stream().anyMatch(Row::isTarget)
+                ? rows.stream().filter(Row::isTarget).toList()
+                : rows;
+        for (Row row : rows) {
+            measure(row);
+            // Written after each row, so that a run that is cut short leaves what it has.
+            Files.writeString(tables, Report.of(rows, results) + machine);
+            Files.writeString(chart, Chart.of(charted, results));
+        }
+        System.out.printf("%n%s%nWrote %s and %s%n", Files.readString(tables), tables, chart);
+        failed.forEach(cell -> System.out.println("FAILED: " + cell));
+        return failed.isEmpty();
+    }
+
+    /** Contenders take turns, so that a change in the machine's speed affects them alike. */
+    private void measure(Row row) throws Exception {
+        List<Cell> cells = row.cells().stream()
+                .filter(cell -> arguments.contenders().contains(cell.contender()) && !results.containsKey(cell))
+                .toList();
+        int rounds = cells.stream().mapToInt(cell -> forks(row, cell)).max().orElse(0);
+        for (int round = 0; round < rounds; round++) {
+            for (Cell cell : cells) {
+                if (round < forks(row, cell) && !failed.contains(cell)) {
+                    fork(row, cell);
+                }
+            }
+        }
+    }
+
+    private int forks(Row row, Cell cell) {
+        boolean varies = cell.scenario().work() == Work.START
+                || (row.isTarget() && cell.scenario().touchesRedis());
+        return arguments.forks(varies ? 3 : 1);
+    }
+
+    private void fork(Row row, Cell cell) throws Exception {
+        Work work = cell.scenario().work();
+        String outcome;
+        try {
+            RunResult result = forks.run(cell, servers.ports(cell.scenario().store()));
+            results.computeIfAbsent(cell, unused -> new Figures(work)).add(result);
+            Figures alone = new Figures(work);
+            alone.add(result);
+            outcome = alone + (Figures.isRate(work) ? ", JIT " + Figures.time(alone.median(Costs.COMPILING)) : "");
+        } catch (RunnerException e) {
+            results.remove(cell);
+            failed.add(cell);
+            outcome = "FAILED";
+        }
+        System.out.printf(
+                "%4.0f s  %-26s %-22s %s%n",
+                (System.nanoTime() - start) / 1e9, row.name(), cell.contender().title(), outcome);
+    }
+}

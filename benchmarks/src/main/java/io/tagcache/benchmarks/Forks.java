@@ -1,0 +1,87 @@
+package io.tagcache.benchmarks;
+
+import io.tagcache.benchmarks.Row.Cell;
+import io.tagcache.benchmarks.app.Scenario;
+import io.tagcache.benchmarks.fork.Calls;
+import io.tagcache.benchmarks.fork.Costs;
+import io.tagcache.benchmarks.fork.Eviction;
+import io.tagcache.benchmarks.fork.Memory;
+import io.tagcache.benchmarks.fork.Start;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
+import org.openjdk.jmh.annotations.Mode;
+import org.openjdk.jmh.profile.GCProfiler;
+import org.openjdk.jmh.results.RunResult;
+import org.openjdk.jmh.runner.Runner;
+import org.openjdk.jmh.runner.RunnerException;
+import org.openjdk.jmh.runner.options.ChainedOptionsBuilder;
+import org.openjdk.jmh.runner.options.OptionsBuilder;
+import org.openjdk.jmh.runner.options.TimeValue;
+
+/** Has JMH measure a cell in one new JVM. */
+record Forks(Arguments arguments, Path log) {
+
+    private static final int ITERATIONS = 3;
+
+    RunResult run(Cell cell, List<Integer> ports) throws Exception {
+        ChainedOptionsBuilder options = options(cell.scenario())
+                .param("contender", cell.contender().name())
+                .param("scenario", cell.scenario().settings())
+                .param("ports", ports.stream().map(String::valueOf).collect(Collectors.joining(",")))
+                .jvmArgs(arguments.jvmArguments().toArray(String[]::new))
+                // Otherwise JMH waits for the threads that a contender leaves behind.
+                .jvmArgsAppend("-Djmh.shutdownTimeout=0")
+                .timeUnit(TimeUnit.SECONDS)
+                .shouldFailOnError(true)
+                .output(log.toString())
+                .forks(1);
+        for (String profiler : arguments.profilers()) {
+            String[] parts = profiler.split(":", 2);
+            options.addProfiler(parts[0], parts.length > 1 ? parts[1] : "");
+        }
+        try {
+            RunResult result = new Runner(options.build()).runSingle();
+            Files.readAllLines(log).stream()
+                    .filter(line -> !arguments.profilers().isEmpty() || line.matches(".* (WARN|ERROR) .*"))
+                    .forEach(System.out::println);
+            return result;
+        } catch (RunnerException e) {
+            System.out.println(Files.readString(log));
+            throw e;
+        }
+    }
+
+    private ChainedOptionsBuilder options(Scenario scenario) {
+        return switch (scenario.work()) {
+            case HIT, FILL, MIXED ->
+                new OptionsBuilder()
+                        .include(Calls.class.getName())
+                        .mode(Mode.Throughput)
+                        .threads(scenario.threads())
+                        .warmupIterations(1)
+                        .warmupTime(duration(arguments.warmUpSeconds(4)))
+                        .measurementIterations(ITERATIONS)
+                        .measurementTime(duration(arguments.seconds(1.5) / ITERATIONS))
+                        .addProfiler(Costs.class)
+                        .addProfiler(GCProfiler.class);
+            case EVICT -> shots(Eviction.class, Math.max(2, Math.min(200, 100_000 / scenario.keys())));
+            case MEMORY -> shots(Memory.class, 1);
+            case START -> shots(Start.class, 1);
+        };
+    }
+
+    private static ChainedOptionsBuilder shots(Class<?> benchmark, int count) {
+        return new OptionsBuilder()
+                .include(benchmark.getName())
+                .mode(Mode.SingleShotTime)
+                .warmupIterations(0)
+                .measurementIterations(count);
+    }
+
+    private static TimeValue duration(double seconds) {
+        return TimeValue.milliseconds(Math.round(seconds * 1000));
+    }
+}

@@ -1,0 +1,68 @@
+package io.tagcache.benchmarks.app;
+
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Collectors;
+import org.springframework.boot.Banner;
+import org.springframework.boot.builder.SpringApplicationBuilder;
+import org.springframework.cache.Cache;
+import org.springframework.cache.CacheManager;
+import org.springframework.cache.support.NoOpCacheManager;
+import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.context.support.GenericApplicationContext;
+import org.springframework.core.env.StandardEnvironment;
+import org.springframework.transaction.PlatformTransactionManager;
+import org.springframework.transaction.support.TransactionTemplate;
+
+/** One running instance of the application. */
+public record Node(
+        ConfigurableApplicationContext context,
+        Source source,
+        Articles articles,
+        Cache cache,
+        TransactionTemplate transactions) {
+
+    /** The address of every server. */
+    public static final String HOST = "127.0.0.1";
+
+    /** Starts a contender on the Redis servers that listen on {@code ports}. */
+    public static Node start(Contender contender, Scenario scenario, Source source, List<Integer> ports) {
+        StandardEnvironment environment = new StandardEnvironment();
+        // A SPRING_DATA_REDIS_URL in the shell would send the load to someone's real server.
+        environment.getPropertySources().remove(StandardEnvironment.SYSTEM_ENVIRONMENT_PROPERTY_SOURCE_NAME);
+        ConfigurableApplicationContext context = new SpringApplicationBuilder(contender.configuration())
+                .environment(environment)
+                .bannerMode(Banner.Mode.OFF)
+                .registerShutdownHook(false)
+                .properties(properties(scenario, ports))
+                .properties(contender == Contender.BOOT ? BootApp.properties() : Map.of())
+                .initializers((GenericApplicationContext beans) -> {
+                    beans.registerBean(Scenario.class, () -> scenario);
+                    beans.registerBean("source", Source.class, () -> source);
+                    beans.registerBean(IdleTransactionManager.class, IdleTransactionManager::new);
+                })
+                .run();
+        CacheManager manager = context.getBeanProvider(CacheManager.class).getIfAvailable(NoOpCacheManager::new);
+        return new Node(
+                context,
+                source,
+                context.getBean(Articles.class),
+                Objects.requireNonNull(manager.getCache("articles")),
+                new TransactionTemplate(context.getBean(PlatformTransactionManager.class)));
+    }
+
+    private static String[] properties(Scenario scenario, List<Integer> ports) {
+        String nodes = ports.stream().map(port -> HOST + ":" + port).collect(Collectors.joining(","));
+        return new String[] {
+            "logging.level.root=warn",
+            "spring.application.name=bench",
+            "spring.data.redis.host=" + HOST,
+            "spring.data.redis.port=" + ports.get(0),
+            ports.size() > 1 ? "spring.data.redis.cluster.nodes=" + nodes : "spring.data.redis.database=0",
+            "tagcache.store=" + (scenario.store() == Scenario.Store.LOCAL ? "local" : "redis"),
+            "tagcache.near.enabled=" + scenario.near(),
+            "tagcache.near.max-size=" + scenario.nearMegabytes() + "MB"
+        };
+    }
+}

@@ -1,0 +1,107 @@
+package io.tagcache.benchmarks.app;
+
+import com.fasterxml.jackson.databind.MapperFeature;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+
+/**
+ * What one row measures.
+ *
+ * @param work what the callers do
+ * @param call the interface through which they read
+ * @param store where the entries are kept
+ * @param near whether a two-level cache uses its in-process tier
+ * @param nearMegabytes the size of that tier
+ * @param bytes the size of a value
+ * @param tags the number of tags of {@link Call#TAG_LIST}; the other calls have theirs in annotations
+ * @param keys the number of entries
+ * @param threads the number of callers, which are spread over the nodes
+ * @param nodes the number of application contexts
+ */
+public record Scenario(
+        Work work,
+        Call call,
+        Store store,
+        boolean near,
+        int nearMegabytes,
+        int bytes,
+        int tags,
+        int keys,
+        int threads,
+        int nodes) {
+
+    private static final String BASE_CASE =
+            "work=hit call=plain store=redis near=true nearMegabytes=64 bytes=1024 tags=3 keys=2000 threads=1 nodes=1";
+
+    private static final ObjectMapper MAPPER = JsonMapper.builder()
+            .enable(MapperFeature.ACCEPT_CASE_INSENSITIVE_ENUMS)
+            .build();
+
+    /** Returns the base case with settings such as {@code "near=false threads=32"}. A later one wins. */
+    public static Scenario parse(String settings) {
+        Map<String, String> values = new TreeMap<>();
+        for (String setting : (BASE_CASE + " " + settings).trim().split(" +", -1)) {
+            String[] parts = setting.split("=", -1);
+            if (parts.length != 2) {
+                throw new IllegalArgumentException("Expected name=value, but got '" + setting + "'");
+            }
+            values.put(parts[0], parts[1]);
+        }
+        return MAPPER.convertValue(values, Scenario.class);
+    }
+
+    /** Returns the text that {@link #parse} reads. */
+    public String settings() {
+        Map<?, ?> values = MAPPER.convertValue(this, Map.class);
+        return values.entrySet().stream().map(Object::toString).collect(Collectors.joining(" "));
+    }
+
+    Scenario with(String settings) {
+        return parse(settings() + " " + settings);
+    }
+
+    /** Returns how many values the in-process tier has room for. */
+    int nearEntries() {
+        return (nearMegabytes << 20) / bytes;
+    }
+
+    /** Returns whether every hit is served in process. */
+    public boolean hitsInProcess() {
+        return store == Store.LOCAL || (near && keys <= nearEntries());
+    }
+
+    /** Returns whether the measured calls wait for Redis. */
+    public boolean touchesRedis() {
+        return store != Store.LOCAL && !(work == Work.HIT && hitsInProcess());
+    }
+
+    /** What the callers do. */
+    public enum Work {
+        /** Read cached keys at random. */
+        HIT,
+        /** Read a new key each time. */
+        FILL,
+        /** Read keys with a Zipf distribution, and in 1% of the calls evict the key's item. */
+        MIXED,
+        /** Evict the tag that all entries share. */
+        EVICT,
+        /** Cache every key, to see how much memory Redis takes. */
+        MEMORY,
+        /** Start the application and make one call. */
+        START
+    }
+
+    /** Where the entries are kept. */
+    public enum Store {
+        REDIS,
+        /** One Redis server, behind a proxy that adds 1 ms to each round trip. */
+        DELAYED,
+        /** A Redis Cluster of three masters. */
+        CLUSTER,
+        /** In process only. */
+        LOCAL
+    }
+}

@@ -1,0 +1,117 @@
+package io.tagcache.benchmarks.fork;
+
+import static io.tagcache.benchmarks.fork.Deployment.check;
+
+import io.tagcache.benchmarks.app.Call;
+import io.tagcache.benchmarks.app.Node;
+import io.tagcache.benchmarks.app.Scenario;
+import io.tagcache.benchmarks.app.Scenario.Work;
+import java.util.Arrays;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.stream.LongStream;
+import org.apache.commons.math3.distribution.IntegerDistribution;
+import org.apache.commons.math3.distribution.UniformIntegerDistribution;
+import org.apache.commons.math3.distribution.ZipfDistribution;
+import org.apache.commons.math3.random.RandomGenerator;
+import org.apache.commons.math3.random.Well512a;
+import org.jspecify.annotations.Nullable;
+import org.openjdk.jmh.annotations.Benchmark;
+import org.openjdk.jmh.annotations.Scope;
+import org.openjdk.jmh.annotations.Setup;
+import org.openjdk.jmh.annotations.State;
+import org.openjdk.jmh.infra.ThreadParams;
+
+/** Measures calls per second: hits, fills, and reads mixed with evictions. */
+public class Calls extends Trial {
+
+    private static final int FIRST_NEW_KEY = 1_000_000;
+
+    private final AtomicLong newKeys = new AtomicLong();
+    private final LongAdder evictions = new LongAdder();
+    private long loadsBefore;
+
+    @Benchmark
+    public @Nullable Object call(Caller caller) {
+        // Reading the clock takes a good part of the time of a near hit, so few of those are timed.
+        if (--caller.untilTimed > 0) {
+            return work(caller);
+        }
+        caller.untilTimed = caller.timedEvery;
+        long start = System.nanoTime();
+        Object result = work(caller);
+        Costs.LATENCIES.recordValue(System.nanoTime() - start);
+        return result;
+    }
+
+    private @Nullable Object work(Caller caller) {
+        if (caller.work == Work.FILL) {
+            return caller.call.read(caller.node, FIRST_NEW_KEY + newKeys.getAndIncrement());
+        }
+        int id = caller.keys[caller.calls++ & (caller.keys.length - 1)];
+        if (caller.work == Work.MIXED && caller.calls % 100 == 0) {
+            caller.node.articles().edit(id);
+            evictions.increment();
+            return null;
+        }
+        return caller.call.read(caller.node, id);
+    }
+
+    @Override
+    void prepare() {
+        deployment.start();
+        if (deployment.scenario.work() == Work.FILL) {
+            deployment.fill(1);
+        } else {
+            deployment.fill(deployment.scenario.keys());
+            deployment.checkHits();
+        }
+        loadsBefore = deployment.source.loads();
+    }
+
+    @Override
+    void verify() {
+        long loads = deployment.source.loads() - loadsBefore;
+        long evicted = evictions.sum();
+        long filled = newKeys.get();
+        if (deployment.scenario.work() == Work.MIXED) {
+            check(loads > evicted / 4 && loads < evicted * 10, "%d evictions led to %d loads", evicted, loads);
+        } else {
+            check(loads == filled, "%d new keys led to %d loads", filled, loads);
+        }
+        // A cache that gave up storing would fill very quickly.
+        deployment.expectLoads(
+                0,
+                () -> LongStream.iterate(0, i -> i < filled, i -> i + 1 + filled / 200)
+                        .forEach(i -> deployment.read(deployment.nodes.get(0), FIRST_NEW_KEY + i)));
+    }
+
+    /** One thread's node, and its keys, which are drawn beforehand and are the same for every contender. */
+    @State(Scope.Thread)
+    @SuppressWarnings("NullAway.Init")
+    public static class Caller {
+
+        Work work;
+        Call call;
+        Node node;
+        int[] keys;
+        int calls;
+        int timedEvery;
+        int untilTimed;
+
+        @Setup
+        public void setUp(Calls trial, ThreadParams thread) {
+            Scenario scenario = trial.deployment.scenario;
+            work = scenario.work();
+            call = scenario.call();
+            node = trial.deployment.nodes.get(thread.getThreadIndex() % scenario.nodes());
+            timedEvery = work != Work.FILL && scenario.hitsInProcess() ? 101 : 1;
+            RandomGenerator random = new Well512a(thread.getThreadIndex());
+            IntegerDistribution ranks = work == Work.MIXED
+                    ? new ZipfDistribution(random, scenario.keys(), 0.99)
+                    : new UniformIntegerDistribution(random, 1, scenario.keys());
+            keys = new int[Integer.highestOneBit(scenario.keys()) * 8];
+            Arrays.setAll(keys, i -> ranks.sample() - 1);
+        }
+    }
+}

@@ -1,0 +1,40 @@
+package io.tagcache.benchmarks.fork;
+
+import io.tagcache.benchmarks.app.Node;
+import java.util.concurrent.TimeUnit;
+import org.openjdk.jmh.annotations.Benchmark;
+import org.openjdk.jmh.annotations.Level;
+import org.openjdk.jmh.annotations.Setup;
+
+/** Times single evictions of the tag that all entries share. Each refill checks that none of them was left. */
+public class Eviction extends Trial {
+
+    private static final long WARM_UP = TimeUnit.SECONDS.toNanos(2);
+
+    @Benchmark
+    public void evict() {
+        deployment.nodes.get(0).articles().editAll();
+    }
+
+    @Setup(Level.Iteration)
+    public void refill() {
+        deployment.fill(deployment.scenario.keys());
+    }
+
+    @Override
+    void prepare() {
+        deployment.start();
+        // Measured evictions can be too few to get the path compiled. The first may wait out a lease.
+        evict();
+        for (long start = System.nanoTime(); System.nanoTime() - start < WARM_UP; ) {
+            deployment.fill(1);
+            evict();
+        }
+    }
+
+    @Override
+    void verify() {
+        Node last = deployment.nodes.get(deployment.nodes.size() - 1);
+        deployment.expectLoads(1, () -> deployment.read(last, deployment.scenario.keys() - 1));
+    }
+}
