@@ -1,0 +1,6 @@
+package io.tagcache.codec;
+
+import org.jspecify.annotations.Nullable;
+
+/** A deeply immutable value, which every caller may have. */
+record SharedValue(@Nullable Object get, int weight) implements Prototype {}

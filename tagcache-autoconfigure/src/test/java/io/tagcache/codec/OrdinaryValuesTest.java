@@ -1,0 +1,452 @@
+package io.tagcache.codec;
+
+import static io.tagcache.codec.Samples.mutableList;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.tagcache.codec.Samples.Bean;
+import io.tagcache.codec.Samples.Box;
+import io.tagcache.codec.Samples.Status;
+import java.io.File;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.math.MathContext;
+import java.net.URI;
+import java.net.URL;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import java.sql.Timestamp;
+import java.time.DayOfWeek;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.LocalTime;
+import java.time.MonthDay;
+import java.time.OffsetDateTime;
+import java.time.OffsetTime;
+import java.time.Period;
+import java.time.Year;
+import java.time.YearMonth;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.time.ZonedDateTime;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.Calendar;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.Currency;
+import java.util.Date;
+import java.util.EnumMap;
+import java.util.EnumSet;
+import java.util.GregorianCalendar;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Hashtable;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.LinkedList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalDouble;
+import java.util.OptionalInt;
+import java.util.OptionalLong;
+import java.util.PriorityQueue;
+import java.util.Properties;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.SortedSet;
+import java.util.TimeZone;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.UUID;
+import java.util.Vector;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Named;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.springframework.cache.interceptor.SimpleKey;
+import org.springframework.cache.support.NullValue;
+import org.springframework.data.domain.Page;
+import org.springframework.data.domain.PageImpl;
+import org.springframework.data.domain.PageRequest;
+import org.springframework.data.domain.Pageable;
+import org.springframework.data.domain.SliceImpl;
+import org.springframework.data.domain.Sort;
+import org.springframework.http.HttpMethod;
+import org.springframework.http.HttpStatus;
+import org.springframework.http.MediaType;
+import org.springframework.http.ProblemDetail;
+import org.springframework.http.ResponseEntity;
+import org.springframework.util.LinkedCaseInsensitiveMap;
+import org.springframework.util.LinkedMultiValueMap;
+
+@SuppressWarnings({"JavaUtilDate", "JdkObsolete", "deprecation", "UnnecessaryStringBuilder"})
+class OrdinaryValuesTest {
+
+    private static final Values VALUES = Samples.values();
+
+    sealed interface Payment {}
+
+    record Card(String number, Optional<String> note) implements Payment {}
+
+    record Cash() implements Payment {}
+
+    record Primitives(boolean a, byte b, char c, short d, int e, long f, float g, double h) {}
+
+    record Defensive(List<String> list, Set<Integer> set, Map<String, Integer> map) {
+        Defensive {
+            list = List.copyOf(list);
+            set = Set.copyOf(set);
+            map = Collections.unmodifiableMap(new HashMap<>(map));
+        }
+    }
+
+    static Stream<Object> scalars() throws Exception {
+        ZonedDateTime overlap = ZonedDateTime.of(2024, 10, 27, 2, 30, 0, 0, ZoneId.of("Europe/Paris"));
+        return Stream.of(
+                "",
+                "caf\u00e9",
+                "\u65e5\u672c \ud83d\ude00",
+                "lone \ud800 and \udc00",
+                "\0",
+                1,
+                Long.MIN_VALUE,
+                (short) -1,
+                (byte) -1,
+                '\ud800',
+                true,
+                -0.0,
+                Double.NaN,
+                1.5f,
+                new BigDecimal("1.10"),
+                new BigDecimal("-1E+400"),
+                new BigDecimal("0.000"),
+                BigInteger.TEN.pow(400).negate(),
+                MathContext.DECIMAL64,
+                new UUID(1, -1),
+                Status.DRAFT,
+                Status.LIVE,
+                DayOfWeek.MONDAY,
+                String.class,
+                int.class,
+                Bean[].class,
+                Status.class,
+                Runnable.class,
+                Instant.MIN,
+                Instant.MAX,
+                Duration.ofSeconds(-1, 5),
+                Period.of(1, -2, 3),
+                LocalDate.MIN,
+                LocalDate.MAX,
+                LocalTime.MAX,
+                LocalTime.NOON,
+                LocalDateTime.MIN,
+                LocalDateTime.MAX,
+                OffsetDateTime.MAX,
+                OffsetDateTime.parse("2024-01-01T10:00+05:30:15"),
+                OffsetTime.MIN,
+                overlap,
+                overlap.withLaterOffsetAtOverlap(),
+                overlap.withZoneSameInstant(ZoneOffset.UTC),
+                Year.of(-5),
+                YearMonth.of(2024, 2),
+                MonthDay.of(2, 29),
+                ZoneId.of("UTC"),
+                ZoneId.of("GMT+2"),
+                ZoneOffset.ofHours(-3),
+                TimeZone.getTimeZone("Asia/Tokyo"),
+                new Date(5),
+                new java.sql.Date(5),
+                new java.sql.Time(5),
+                Timestamp.valueOf("1960-01-01 00:00:00.123456789"),
+                new GregorianCalendar(2024, Calendar.MAY, 1),
+                Locale.ROOT,
+                Locale.US,
+                Locale.forLanguageTag("zh-Hant-TW-u-nu-hanidec"),
+                new Locale("en_US"),
+                new Locale("ja", "JP", "JP"),
+                new Locale("no", "NO", "NY"),
+                Currency.getInstance("EUR"),
+                StandardCharsets.UTF_8,
+                URI.create("a:b?c=%20"),
+                Path.of("a", "b"),
+                new File("a"),
+                BitSet.valueOf(new long[] {5}),
+                Optional.empty(),
+                Optional.of(1L),
+                OptionalInt.of(1),
+                OptionalLong.empty(),
+                OptionalDouble.of(2),
+                Map.entry(1, 2));
+    }
+
+    static Stream<Object> containers() {
+        TreeSet<String> insensitive = new TreeSet<>(String.CASE_INSENSITIVE_ORDER.reversed());
+        insensitive.addAll(List.of("a", "B", "c"));
+        TreeMap<Integer, String> descending = new TreeMap<>(Comparator.reverseOrder());
+        descending.putAll(Map.of(1, "a", 2, "b"));
+        TreeMap<Integer, String> natural = new TreeMap<>(Comparator.naturalOrder());
+        natural.put(1, null);
+        Map<String, Integer> withNulls = new HashMap<>();
+        withNulls.put(null, null);
+        return Stream.of(
+                List.of(),
+                List.of(1),
+                List.of(1, 2, 3),
+                Stream.of("a", null).toList(),
+                Stream.of(1).toList(),
+                Arrays.asList(1, null),
+                mutableList(1, 1L, "1"),
+                new LinkedList<>(List.of(1)),
+                new Vector<>(List.of(1)),
+                new CopyOnWriteArrayList<>(List.of(1)),
+                Set.of(),
+                Set.of(1),
+                Set.of(1, 2, 3),
+                new HashSet<>(Set.of(1, 20)),
+                new LinkedHashSet<>(List.of(3, 1, 2)),
+                insensitive,
+                Map.of(),
+                Map.of(1, 2),
+                Map.of(1, 2, 3, 4),
+                withNulls,
+                new LinkedHashMap<>(descending),
+                descending,
+                natural,
+                new ConcurrentHashMap<>(descending),
+                new ConcurrentSkipListMap<>(descending),
+                new Hashtable<>(descending),
+                EnumSet.of(Status.LIVE),
+                EnumSet.noneOf(Status.class),
+                new EnumMap<>(Map.of(Status.LIVE, 1)),
+                new EnumMap<>(Status.class),
+                Collections.emptyList(),
+                Collections.emptySet(),
+                Collections.emptyMap(),
+                Collections.singletonList(null),
+                Collections.singleton(1),
+                Collections.singletonMap(1, null),
+                Collections.unmodifiableList(mutableList(1)),
+                Collections.unmodifiableList(new LinkedList<>(List.of(1))),
+                Collections.unmodifiableSet(insensitive),
+                Collections.unmodifiableSortedSet(insensitive),
+                Collections.unmodifiableNavigableMap(descending),
+                Collections.unmodifiableMap(withNulls),
+                Collections.synchronizedList(mutableList(1)),
+                Collections.synchronizedMap(descending),
+                new byte[] {1},
+                new int[0],
+                new long[] {1},
+                new double[] {1},
+                new char[] {'\ud800'},
+                new boolean[] {true},
+                new int[][] {{1}, null},
+                new String[] {"a", null},
+                new Object[] {1, List.of(2)},
+                new Status[] {Status.LIVE},
+                new Payment[] {new Cash()},
+                new List<?>[] {List.of(1)});
+    }
+
+    static Stream<Object> objects() {
+        Sort sort = Sort.by(Sort.Order.desc("published").ignoreCase().nullsLast());
+        LinkedMultiValueMap<String, String> parameters = new LinkedMultiValueMap<>();
+        parameters.add("a", "b");
+        return Stream.of(
+                Samples.article(),
+                new Card("1", Optional.of("n")),
+                new Card(null, Optional.empty()),
+                new Cash(),
+                new Primitives(true, (byte) -1, 'c', (short) -2, -3, Long.MAX_VALUE, 1.5f, Double.NaN),
+                new Defensive(List.of("a"), Set.of(1, 2, 3), Map.of("a", 1)),
+                new PageImpl<>(List.of(Samples.article()), PageRequest.of(2, 1, sort), 40),
+                new PageImpl<>(List.of(1)),
+                Page.empty(),
+                new SliceImpl<>(List.of(1), PageRequest.of(0, 1), true),
+                Sort.unsorted(),
+                Pageable.unpaged(),
+                ResponseEntity.ok()
+                        .eTag("\"1\"")
+                        .contentType(MediaType.APPLICATION_JSON)
+                        .body(Samples.article()),
+                ResponseEntity.status(299).build(),
+                ProblemDetail.forStatus(HttpStatus.NOT_FOUND),
+                MediaType.parseMediaType("text/html;charset=UTF-8"),
+                HttpMethod.GET,
+                parameters,
+                new SimpleKey(1, "a"),
+                NullValue.INSTANCE);
+    }
+
+    static Stream<Arguments> all() throws Exception {
+        return Stream.of(scalars(), containers(), objects())
+                .flatMap(values -> values)
+                .map(value -> Arguments.of(Named.of(value.getClass().getName(), value)));
+    }
+
+    @ParameterizedTest
+    @MethodSource("all")
+    void comesBackWithTheSameTypeAndContent(Object value) {
+        Box<?> decodedBox = Samples.roundTrip(VALUES, new Box<>(value));
+        Object[] hits = {
+            Samples.roundTrip(VALUES, value), Samples.retain(VALUES, value).get(), decodedBox.content()
+        };
+
+        for (Object hit : hits) {
+            assertThat(hit).hasSameClassAs(value).isEqualTo(value);
+            if (value instanceof List
+                    || value instanceof SortedSet
+                    || value instanceof SortedMap
+                    || value instanceof LinkedHashSet
+                    || value instanceof LinkedHashMap) {
+                assertThat(hit).hasToString(value.toString());
+            }
+        }
+    }
+
+    static Stream<Arguments> withoutEquals() throws Exception {
+        return Stream.of(
+                        new ArrayDeque<>(List.of(2, 1)),
+                        new PriorityQueue<>(List.of(2, 1)),
+                        Collections.unmodifiableCollection(mutableList(1)),
+                        new AtomicLong(1),
+                        new AtomicReference<>("a"),
+                        new StringBuilder("a"),
+                        Pattern.compile("a+", Pattern.DOTALL),
+                        new URL("file:/a?b#c"))
+                .map(Arguments::of);
+    }
+
+    @ParameterizedTest
+    @MethodSource("withoutEquals")
+    void jdkValuesWithoutEqualsKeepTheirContent(Object value) {
+        assertThat(Samples.roundTrip(VALUES, value)).hasSameClassAs(value).hasToString(value.toString());
+        assertThat(Samples.retain(VALUES, value).get()).hasSameClassAs(value).hasToString(value.toString());
+    }
+
+    @Test
+    void nullComesBack() {
+        assertThat(Samples.<Object>roundTrip(VALUES, null)).isNull();
+        assertThat(Samples.retain(VALUES, null).get()).isNull();
+    }
+
+    @Test
+    void beansKeepFinalAndTransientFields() {
+        Bean bean = Samples.beanHolding(mutableList("computed"));
+
+        assertThat(Samples.roundTrip(VALUES, bean)).usingRecursiveComparison().isEqualTo(bean);
+        assertThat(((Bean) Samples.retain(VALUES, bean).get()).extra).isEqualTo(List.of("computed"));
+        assertThat(Samples.roundTrip(VALUES, bean).extra).isEqualTo(List.of("computed"));
+    }
+
+    @Test
+    void viewsComeBackAsPlainCollectionsWithoutWhatIsBehindThem() {
+        List<Integer> large = IntStream.range(0, 100_000).boxed().collect(Collectors.toList());
+        TreeMap<String, Integer> map = new TreeMap<>(Map.of("a", 1, "b", 2, "c", 3));
+
+        assertThat(VALUES.encode(large.subList(5, 7))).hasSizeLessThan(32);
+        assertThat(Samples.roundTrip(VALUES, large.subList(5, 7))).isEqualTo(List.of(5, 6));
+        assertThat(Samples.roundTrip(VALUES, List.of(1, 2, 3).subList(0, 1))).isEqualTo(List.of(1));
+        assertThat(Samples.roundTrip(VALUES, new HashMap<>(map).keySet())).isEqualTo(map.keySet());
+        assertThat(Samples.roundTrip(VALUES, map.descendingKeySet())).containsExactly("c", "b", "a");
+        assertThat(Samples.roundTrip(VALUES, map.values())).containsExactly(1, 2, 3);
+        assertThat(Samples.roundTrip(VALUES, map.entrySet())).isEqualTo(map.entrySet());
+        assertThat(Samples.roundTrip(VALUES, map.headMap("c"))).isEqualTo(Map.of("a", 1, "b", 2));
+    }
+
+    @Test
+    void wrappersKeepTheLookupRulesOfWhatTheyWrap() {
+        Map<String, Integer> insensitive = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+        insensitive.put("Accept", 1);
+
+        Map<String, Integer> hit = Samples.roundTrip(VALUES, Collections.unmodifiableMap(insensitive));
+
+        assertThat(hit.get("ACCEPT")).isEqualTo(1);
+        assertThatThrownBy(hit::clear).isInstanceOf(UnsupportedOperationException.class);
+    }
+
+    @Test
+    void propertiesKeepTheirDefaults() {
+        Properties defaults = new Properties();
+        defaults.setProperty("a", "b");
+
+        assertThat(Samples.roundTrip(VALUES, new Properties(defaults)).getProperty("a"))
+                .isEqualTo("b");
+    }
+
+    @Test
+    void aLibraryMapsCachedViewsFollowTheCopy() {
+        Map<String, Integer> map = new LinkedCaseInsensitiveMap<>();
+        map.put("One", 1);
+        assertThat(map.keySet()).hasSize(1);
+
+        Map<String, Integer> hit = Samples.roundTrip(VALUES, map);
+        hit.put("Two", 2);
+
+        assertThat(hit.keySet()).containsExactly("One", "Two");
+        assertThat(hit.get("ONE")).isEqualTo(1);
+    }
+
+    static final class CountingList extends ArrayList<String> {
+        int added;
+
+        @Override
+        public boolean add(String element) {
+            added++;
+            return super.add(element);
+        }
+    }
+
+    @Test
+    void aCollectionSubclassKeepsItsFieldsWithoutRunningItsOverrides() {
+        CountingList list = new CountingList();
+        list.add("a");
+
+        for (Object hit : List.of(
+                Samples.roundTrip(VALUES, list), Samples.retain(VALUES, list).get())) {
+            assertThat((CountingList) hit).containsExactly("a");
+            assertThat(((CountingList) hit).added).isEqualTo(1);
+        }
+    }
+
+    static final class Mode {
+        static final Mode FAST = new Mode();
+        static final Mode SAFE = new Mode();
+    }
+
+    @Test
+    void constantsThatAreComparedByIdentityComeBackAsThemselves() {
+        assertThat(Samples.roundTrip(VALUES, List.of(Mode.SAFE, Mode.FAST))).containsExactly(Mode.SAFE, Mode.FAST);
+        assertThat(Samples.roundTrip(VALUES, new Box<>(NullValue.INSTANCE)).content())
+                .isSameAs(NullValue.INSTANCE);
+    }
+
+    @Test
+    void aValueOfSixteenMegabytesComesBack() {
+        String text = "x".repeat(16 << 20);
+
+        assertThat(Samples.roundTrip(VALUES, new Box<>(text)).content().equals(text))
+                .isTrue();
+    }
+
+    @Test
+    void aRecordCostsLittleMoreThanItsData() {
+        assertThat(VALUES.encode(new Box<>("x".repeat(1000)))).hasSizeLessThan(1060);
+    }
+}
