@@ -21,7 +21,7 @@ final class UnknownProperties {
             .sorted()
             .toList();
     private static final Pattern LIST_ITEM = Pattern.compile("(?i)tagcache[._]allowed[-_]?packages(\\[\\d+]|_\\d+_?)");
-    private static final Pattern SECTION = Pattern.compile("tagcache\\.(caches|near|redis|lock|limits)");
+    private static final Pattern SECTION = Pattern.compile("tagcache(\\.(caches|near|redis|lock|limits))?");
     private static final Pattern CONNECTION =
             Pattern.compile("tagcache(redis)?(host|port|url|username|password|database|ssl|cluster|sentinel).*");
 
@@ -34,6 +34,11 @@ final class UnknownProperties {
     static void refuse(WrittenProperty property) {
         if (isRead(property)) {
             return;
+        }
+        if (isSection(property.name())) {
+            throw property.invalid(
+                    "is a section, but has been given a value",
+                    "Set a property under it. In YAML, a colon needs a plain space after it.");
         }
         String name = relaxed(property.name());
         Optional<String> meant =
@@ -69,9 +74,7 @@ final class UnknownProperties {
 
     private static boolean resembles(String name, String known) {
         String rest = name.substring(PREFIX.length());
-        return (!rest.isEmpty() && known.endsWith(rest))
-                || known.equals(name + "enabled")
-                || distance(name, known) <= MAX_TYPOS;
+        return (!rest.isEmpty() && known.endsWith(rest)) || distance(name, known) <= MAX_TYPOS;
     }
 
     /** The Levenshtein distance. */

@@ -12,6 +12,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.boot.SpringApplication;
 import org.springframework.boot.WebApplicationType;
 import org.springframework.boot.diagnostics.FailureAnalysis;
@@ -64,7 +65,6 @@ class InvalidSettingsTest {
             tagcache.ttl                  | tagcache.default-ttl
             tagcache.default.ttl          | tagcache.default-ttl
             tagcache.near-enabled         | tagcache.near.enabled
-            tagcache.near                 | tagcache.near.enabled
             tagcache.near.enable          | tagcache.near.enabled
             tagcache.cache.users.ttl      | tagcache.caches.<name>
             tagcache.caches.users         | .ttl
@@ -80,6 +80,12 @@ class InvalidSettingsTest {
                 .contains("'" + key + "' is unknown")
                 .doesNotContain("secret");
         assertThat(analysis.getAction()).contains(hint);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"tagcache:\n  store:local", "tagcache:\n  store:\u00a0local", "tagcache.near: false"})
+    void aSectionWithAValueIsRefused(String text) {
+        assertThat(analyze(yaml(text)).getDescription()).contains("is a section");
     }
 
     @Test
