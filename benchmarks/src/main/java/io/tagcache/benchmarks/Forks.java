@@ -56,21 +56,26 @@ record Forks(Arguments arguments, Path log) {
 
     private ChainedOptionsBuilder options(Scenario scenario) {
         return switch (scenario.work()) {
-            case HIT, FILL, MIXED ->
-                new OptionsBuilder()
-                        .include(Calls.class.getName())
-                        .mode(Mode.Throughput)
-                        .threads(scenario.threads())
-                        .warmupIterations(1)
-                        .warmupTime(duration(arguments.warmUpSeconds(4)))
-                        .measurementIterations(ITERATIONS)
-                        .measurementTime(duration(arguments.seconds(1.5) / ITERATIONS))
-                        .addProfiler(Costs.class)
-                        .addProfiler(GCProfiler.class);
+            case HIT, FILL, MIXED -> calls(scenario);
             case EVICT -> shots(Eviction.class, Math.max(2, Math.min(200, 100_000 / scenario.keys())));
             case MEMORY -> shots(Memory.class, 1);
             case START -> shots(Start.class, 1);
         };
+    }
+
+    private ChainedOptionsBuilder calls(Scenario scenario) {
+        double warmUp = arguments.warmUpSeconds(scenario.touchesRedis() ? 5 : 3);
+        return new OptionsBuilder()
+                .include(Calls.class.getName())
+                .mode(Mode.Throughput)
+                .threads(scenario.threads())
+                .param("headStartMillis", String.valueOf(Math.round(warmUp * 600)))
+                .warmupIterations(2)
+                .warmupTime(duration(warmUp * 0.2))
+                .measurementIterations(ITERATIONS)
+                .measurementTime(duration(arguments.seconds(1.5) / ITERATIONS))
+                .addProfiler(Costs.class)
+                .addProfiler(GCProfiler.class);
     }
 
     private static ChainedOptionsBuilder shots(Class<?> benchmark, int count) {

@@ -7,8 +7,11 @@ import io.tagcache.benchmarks.app.Node;
 import io.tagcache.benchmarks.app.Scenario;
 import io.tagcache.benchmarks.app.Scenario.Work;
 import java.util.Arrays;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.apache.commons.math3.distribution.IntegerDistribution;
 import org.apache.commons.math3.distribution.UniformIntegerDistribution;
@@ -17,6 +20,7 @@ import org.apache.commons.math3.random.RandomGenerator;
 import org.apache.commons.math3.random.Well512a;
 import org.jspecify.annotations.Nullable;
 import org.openjdk.jmh.annotations.Benchmark;
+import org.openjdk.jmh.annotations.Param;
 import org.openjdk.jmh.annotations.Scope;
 import org.openjdk.jmh.annotations.Setup;
 import org.openjdk.jmh.annotations.State;
@@ -26,6 +30,9 @@ import org.openjdk.jmh.infra.ThreadParams;
 public class Calls extends Trial {
 
     private static final int FIRST_NEW_KEY = 1_000_000;
+
+    @Param("0")
+    public long headStartMillis;
 
     private final AtomicLong newKeys = new AtomicLong();
     private final LongAdder evictions = new LongAdder();
@@ -61,12 +68,31 @@ public class Calls extends Trial {
     void prepare() {
         deployment.start();
         if (deployment.scenario.work() == Work.FILL) {
-            deployment.fill(1);
+            // The entry that a nested call reads.
+            deployment.nodes.get(0).articles().article(0);
         } else {
             deployment.fill(deployment.scenario.keys());
             deployment.checkHits();
         }
         loadsBefore = deployment.source.loads();
+        warmUp();
+    }
+
+    /** Starts with few callers, since many would leave the JIT compiler a small share of a small machine. */
+    private void warmUp() {
+        long end = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(headStartMillis);
+        IntStream.range(0, Math.min(deployment.scenario.threads(), 3))
+                .mapToObj(index -> CompletableFuture.runAsync(
+                        () -> {
+                            Caller caller = new Caller();
+                            caller.join(deployment, index);
+                            while (System.nanoTime() < end) {
+                                call(caller);
+                            }
+                        },
+                        task -> new Thread(task).start()))
+                .toList()
+                .forEach(CompletableFuture::join);
     }
 
     @Override
@@ -101,12 +127,16 @@ public class Calls extends Trial {
 
         @Setup
         public void setUp(Calls trial, ThreadParams thread) {
-            Scenario scenario = trial.deployment.scenario;
+            join(trial.deployment, thread.getThreadIndex());
+        }
+
+        void join(Deployment deployment, int index) {
+            Scenario scenario = deployment.scenario;
             work = scenario.work();
             call = scenario.call();
-            node = trial.deployment.nodes.get(thread.getThreadIndex() % scenario.nodes());
+            node = deployment.nodes.get(index % scenario.nodes());
             timedEvery = work != Work.FILL && scenario.hitsInProcess() ? 101 : 1;
-            RandomGenerator random = new Well512a(thread.getThreadIndex());
+            RandomGenerator random = new Well512a(index);
             IntegerDistribution ranks = work == Work.MIXED
                     ? new ZipfDistribution(random, scenario.keys(), 0.99)
                     : new UniformIntegerDistribution(random, 1, scenario.keys());

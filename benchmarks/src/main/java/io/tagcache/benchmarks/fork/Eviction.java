@@ -19,6 +19,10 @@ public class Eviction extends Trial {
     @Setup(Level.Iteration)
     public void refill() {
         deployment.fill(deployment.scenario.keys());
+        // A long fill pushes the eviction's code out of the processor's caches, and a short one does not.
+        for (int i = 0; i < 5; i++) {
+            deployment.nodes.get(0).articles().edit(-1);
+        }
     }
 
     @Override
