@@ -92,7 +92,8 @@ final class AllowList {
         }
         lock.lock();
         try {
-            if (!isListed(type) && !isDeclared(type, type)) {
+            // A class's nested classes, such as its comparator, are seldom declared by a field.
+            if (!isListed(type) && !isDeclared(type, type) && !walked.contains(type.getNestHost())) {
                 throw new Refusal(
                         "a " + type.getName() + ", which is not on the allow-list",
                         "Add " + type.getPackageName() + " to tagcache.allowed-packages");

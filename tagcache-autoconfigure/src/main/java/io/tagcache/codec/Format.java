@@ -6,6 +6,11 @@ interface Format {
     /** The first byte of a value, which tells this format's bytes from another's. */
     byte id();
 
+    /** Goes into the checksum, so that nodes which disagree about the format never read each other's bytes. */
+    default int edition() {
+        return 0;
+    }
+
     /** Returns the value's bytes after {@code reserved} unused ones. */
     byte[] encode(Object value, int reserved);
 

@@ -1,6 +1,8 @@
 package io.tagcache.codec;
 
+import java.util.Objects;
 import java.util.concurrent.atomic.AtomicReferenceArray;
+import org.apache.fory.Fory;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,6 +29,12 @@ final class ForyFormat implements Format {
     @Override
     public byte id() {
         return 'F';
+    }
+
+    /** Fory's numbers for classes may change between its releases, and an application may use another than ours. */
+    @Override
+    public int edition() {
+        return Objects.hashCode(Fory.class.getPackage().getImplementationVersion());
     }
 
     @Override

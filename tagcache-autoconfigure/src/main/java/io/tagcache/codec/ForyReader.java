@@ -45,9 +45,19 @@ final class ForyReader {
         if (type.serializer == null) {
             return readParts(type, id, assembly, depth);
         }
-        Object leaf = type.serializer.read(context);
+        Object leaf = readLeaf(type.serializer, found);
         context.setReadRef(id, leaf);
         return leaf;
+    }
+
+    private Object readLeaf(Serializer<Object> serializer, Class<?> type) {
+        try {
+            return serializer.read(context);
+        } catch (RuntimeException e) {
+            throw Enum.class.isAssignableFrom(type)
+                    ? new Refusal("a constant that " + type.getName() + " no longer has", Refusal.USE_PLAIN_DATA)
+                    : e;
+        }
     }
 
     private Object readParts(ForyTypes.Type type, int id, Assembly assembly, int depth) {

@@ -113,7 +113,7 @@ final class ForyTypes {
         return fory.getTypeResolver().getTypeInfo(type);
     }
 
-    /** Throws a {@link Refusal} unless a reader would accept this class as a value. */
+    /** Throws a {@link Refusal} unless a reader would accept a Class object that names this class. */
     void requireNameable(Class<?> type) {
         allowList.require(type);
     }

@@ -224,7 +224,7 @@ final class JdkCollections {
                 new WrapperShape(unwrap, parts -> wrap.apply((T) Objects.requireNonNull(parts[0])), readOnly));
     }
 
-    /** State that has no getter. Each field is in its class's serialized form, so its name is fixed. */
+    /** State that has no getter, read with the access that Fory has. */
     private static final class Hidden {
 
         static final FieldAccessor ACCESS_ORDER = field(new LinkedHashMap<>(), "accessOrder");

@@ -3,9 +3,13 @@ package io.tagcache.codec;
 import java.io.File;
 import java.math.MathContext;
 import java.math.RoundingMode;
+import java.net.Inet4Address;
+import java.net.Inet6Address;
+import java.net.InetAddress;
 import java.net.MalformedURLException;
 import java.net.URI;
 import java.net.URL;
+import java.net.UnknownHostException;
 import java.nio.charset.Charset;
 import java.nio.file.Path;
 import java.sql.Timestamp;
@@ -23,6 +27,7 @@ import java.util.Currency;
 import java.util.Date;
 import java.util.GregorianCalendar;
 import java.util.HashMap;
+import java.util.HexFormat;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
@@ -132,6 +137,8 @@ final class JdkValues {
         immutable(URL.class, value -> parts(value.toExternalForm()), JdkValues::urlOf);
         immutable(File.class, value -> parts(value.getPath()), p -> new File((String) p[0]));
         immutable(Path.class, value -> parts(value.toString()), p -> Path.of((String) p[0]));
+        immutable(Inet4Address.class, JdkValues::address, JdkValues::addressOf);
+        immutable(Inet6Address.class, JdkValues::address, JdkValues::addressOf);
         mutable(StringBuilder.class, value -> parts(value.toString()), p -> new StringBuilder((String) p[0]));
     }
 
@@ -196,6 +203,25 @@ final class JdkValues {
         try {
             return new URL((String) p[0]);
         } catch (MalformedURLException e) {
+            throw Refusal.of(e);
+        }
+    }
+
+    /** Only toString tells the host name without looking it up. */
+    private static @Nullable Object[] address(InetAddress address) {
+        String text = address.toString();
+        String host = text.substring(0, text.lastIndexOf('/'));
+        int scope = address instanceof Inet6Address six && text.contains("%") ? six.getScopeId() : -1;
+        return parts(host.isEmpty() ? null : host, HexFormat.of().formatHex(address.getAddress()), scope);
+    }
+
+    private static InetAddress addressOf(Object[] p) {
+        byte[] bytes = HexFormat.of().parseHex((String) p[1]);
+        try {
+            return bytes.length == 4
+                    ? InetAddress.getByAddress((String) p[0], bytes)
+                    : Inet6Address.getByAddress((String) p[0], bytes, (Integer) p[2]);
+        } catch (UnknownHostException e) {
             throw Refusal.of(e);
         }
     }

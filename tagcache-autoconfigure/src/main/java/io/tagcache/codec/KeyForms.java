@@ -43,7 +43,7 @@ final class KeyForms {
             Map.entry(
                     Sort.class,
                     (out, key) ->
-                            out.raw("Sort").sequence('(', ((Sort) key).toList().toArray(), ')')),
+                            out.raw("Sort").sequence('<', ((Sort) key).toList().toArray(), '>')),
             Map.entry(Sort.Order.class, (out, key) -> order(out, (Sort.Order) key)));
 
     private static final ClassValue<Form> FORMS = new ClassValue<>() {
@@ -65,8 +65,7 @@ final class KeyForms {
         if (type == SimpleKey.class) {
             int params =
                     Arrays.stream(shape.fields()).map(Field::getType).toList().indexOf(Object[].class);
-            return (out, key) ->
-                    out.raw("key").sequence('(', (Object[]) Objects.requireNonNull(shape.parts(key)[params]), ')');
+            return (out, key) -> out.sequence('<', (Object[]) Objects.requireNonNull(shape.parts(key)[params]), '>');
         }
         if (Shapes.isJdk(type) && List.class.isAssignableFrom(type)) {
             return (out, key) -> out.sequence('[', ((List<?>) key).toArray(), ']');
@@ -154,7 +153,7 @@ final class KeyForms {
     }
 
     private static void page(KeyWriter out, PageRequest page) {
-        out.raw("Page").sequence('(', new Object[] {page.getPageNumber(), page.getPageSize(), page.getSort()}, ')');
+        out.raw("Page").sequence('<', new Object[] {page.getPageNumber(), page.getPageSize(), page.getSort()}, '>');
     }
 
     private static void order(KeyWriter out, Sort.Order order) {

@@ -50,7 +50,7 @@ public final class Keys {
     public static String text(@Nullable Object key) {
         try {
             return new KeyWriter().text(key);
-        } catch (RuntimeException e) {
+        } catch (RuntimeException | LinkageError e) {
             throw new UnreliableKeyException(Refusal.of(e).problem());
         }
     }

@@ -19,7 +19,11 @@ final class Sameness {
 
     private final String cause;
     private final String fix;
+
+    /** The pairs that are taken to be the same while their parts are compared, which is what ends a cycle. */
     private final IdentityHashMap<Object, Object> assumed = new IdentityHashMap<>(4);
+
+    private final List<Object> trail = new ArrayList<>();
 
     /** {@code cause} follows "a value", and says who changed it. */
     Sameness(String cause, String fix) {
@@ -30,7 +34,7 @@ final class Sameness {
     /** Throws unless a set or map finds each of its own keys. */
     static void requireFindable(Object container) {
         Object keys = container instanceof Map<?, ?> map ? map.keySet() : container;
-        // A look-up would reorder an access-ordered map, but containsKey, which a key set uses, does not.
+
         if (keys instanceof Set<?> set && !set.containsAll(Arrays.asList(set.toArray()))) {
             throw new Refusal(
                     "a " + container.getClass().getName() + " that does not find its keys once it is rebuilt",
@@ -49,6 +53,7 @@ final class Sameness {
         if (shape instanceof LeafShape) {
             requireThat(Objects.deepEquals(expected, actual));
         } else if (assumed.put(expected, actual) != actual) {
+            trail.add(expected);
             requireObject(shape, expected, actual);
         }
     }
@@ -115,22 +120,19 @@ final class Sameness {
     private int take(@Nullable Object key, List<Integer> candidates, @Nullable Object[] found) {
         Refusal last = null;
         for (int i = candidates.size() - 1; i >= 0; i--) {
+            int mark = trail.size();
             try {
-                // A wrong candidate must leave no assumptions behind.
-                Sameness trial = candidates.size() == 1 ? this : fork();
-                trial.require(key, found[candidates.get(i)]);
+                require(key, found[candidates.get(i)]);
                 return candidates.remove(i);
             } catch (Refusal refusal) {
+                // A wrong candidate must leave no assumptions behind.
+                while (trail.size() > mark) {
+                    assumed.remove(trail.remove(trail.size() - 1));
+                }
                 last = refusal;
             }
         }
         throw last != null ? last : difference();
-    }
-
-    private Sameness fork() {
-        Sameness fork = new Sameness(cause, fix);
-        fork.assumed.putAll(assumed);
-        return fork;
     }
 
     /** A hash code of content, for keys whose own is their identity. */

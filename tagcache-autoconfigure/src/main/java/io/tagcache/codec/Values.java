@@ -23,6 +23,7 @@ public final class Values {
 
     private final AllowList allowList;
     private final Format format;
+    private final int edition;
 
     /**
      * Creates the codec of one application.
@@ -35,6 +36,7 @@ public final class Values {
     public Values(@Nullable ValueCodec custom, ClassLoader loader, Collection<String> allowedPackages, long maxBytes) {
         this.allowList = new AllowList(loader, allowedPackages);
         this.format = custom == null ? new ForyFormat(allowList, maxBytes) : new CustomFormat(custom, maxBytes);
+        this.edition = format.edition();
     }
 
     /**
@@ -84,7 +86,7 @@ public final class Values {
             throw new UndecodableValueException("it was written in another format");
         }
         if (ByteBuffer.wrap(bytes).getInt(offset + 1) != checksum(bytes, offset, length)) {
-            throw new UndecodableValueException("its bytes are damaged");
+            throw new UndecodableValueException("its bytes are damaged, or from another version of the format");
         }
         try {
             return format.decode(bytes, offset + HEADER, length - HEADER);
@@ -115,10 +117,10 @@ public final class Values {
         }
     }
 
-    private static int checksum(byte[] bytes, int offset, int length) {
+    private int checksum(byte[] bytes, int offset, int length) {
         CRC32C checksum = new CRC32C();
         checksum.update(bytes, offset + HEADER, length - HEADER);
-        return (int) checksum.getValue();
+        return (int) checksum.getValue() ^ edition;
     }
 
     /** A value that is decoded for each caller. */
