@@ -26,7 +26,7 @@
     <fory.version>1.7.8</fory.version>
     <error-prone.version>2.42.0</error-prone.version>
     <nullaway.version>0.14.4</nullaway.version>
-    <error-prone.options>-XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/target/.*</error-prone.options>
+    <error-prone.options>-XepDisableWarningsInGeneratedCode -Xep:FutureReturnValueIgnored:OFF -XepExcludedPaths:.*/target/.*</error-prone.options>
     <nullaway.options>-Xep:NullAway:ERROR -XepOpt:NullAway:OnlyNullMarked=true -XepOpt:NullAway:JSpecifyMode=true</nullaway.options>
   </properties>
 

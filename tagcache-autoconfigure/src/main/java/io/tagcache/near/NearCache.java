@@ -1,0 +1,129 @@
+package io.tagcache.near;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import io.tagcache.codec.Prototype;
+import io.tagcache.store.Entry;
+import io.tagcache.store.EntryKey;
+import io.tagcache.store.Header;
+import io.tagcache.store.LogFollower;
+import io.tagcache.store.Stamp;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The hot entries of all caches, bounded in bytes. A hit takes no lock and does no I/O.
+ *
+ * <p>Two rules keep it from serving what was evicted. It serves only under a lease, during which no eviction returns
+ * anywhere before it has been applied here. And it installs a value only if none of its tags has been evicted since
+ * the value was last known to be valid.
+ */
+public final class NearCache implements LogFollower {
+
+    private final Cache<EntryKey, NearEntry> entries;
+
+    /** Counts what has been applied. It moves after the cells die, so that an equal count means no new deaths. */
+    private final AtomicLong changes = new AtomicLong();
+
+    private volatile RecentEvictions recent = new RecentEvictions(Stamp.NONE);
+    private volatile Stamp position = Stamp.NONE;
+    private volatile long leaseEnd = System.nanoTime();
+
+    public NearCache(long maxBytes) {
+        this.entries = Caffeine.newBuilder()
+                .maximumWeight(maxBytes)
+                .weigher((EntryKey key, NearEntry entry) -> key.weight() + entry.weight())
+                .executor(Runnable::run)
+                .build();
+    }
+
+    /** Returns the entry unless it was evicted or the lease has run out. It may be past its time to live. */
+    public @Nullable NearEntry get(EntryKey key, long now) {
+        if (!isLeased(now)) {
+            return null;
+        }
+        NearEntry entry = entries.getIfPresent(key);
+        return entry != null && entry.isAlive(changes.get()) ? entry : null;
+    }
+
+    /** Keeps a copy of an entry that was valid as of the stamp, unless it has been evicted since. */
+    public void install(EntryKey key, Header header, Prototype value, Stamp asOf) {
+        install(key, header, value, asOf, null);
+    }
+
+    void install(EntryKey key, Header header, Prototype value, Stamp asOf, @Nullable Entry original) {
+        RecentEvictions stretch = recent;
+        NearEntry.Cell[] cells = stretch.cellsOf(key.id(), header.tags());
+        if (stretch.spares(key.id(), header.tags(), asOf, Set.of())) {
+            entries.put(key, new NearEntry(key.id(), header, value, cells, original));
+        }
+    }
+
+    /** Returns whether this node is sure that only exempt records have evicted the key or tags after the stamp. */
+    public boolean spares(String keyId, List<String> tags, Stamp stamp, Set<Long> exempt) {
+        return recent.spares(keyId, tags, stamp, exempt);
+    }
+
+    /** Gives back the memory of evicted and expired entries. It takes time in proportion to the cache's size. */
+    public void purge() {
+        long now = System.nanoTime();
+        entries.asMap().values().removeIf(entry -> !isKept(entry, now));
+    }
+
+    /** Returns the estimated heap that the entries take, in bytes. */
+    public long size() {
+        return entries.policy().eviction().orElseThrow().weightedSize().orElseThrow();
+    }
+
+    Stream<Map.Entry<EntryKey, NearEntry>> kept() {
+        long now = System.nanoTime();
+        return entries.asMap().entrySet().stream().filter(entry -> isKept(entry.getValue(), now));
+    }
+
+    private boolean isKept(NearEntry entry, long now) {
+        return entry.header().isKept(now) && entry.isAlive(changes.get());
+    }
+
+    @Override
+    public void restart(Stamp start) {
+        RecentEvictions broken = recent;
+        recent = new RecentEvictions(start);
+        broken.evictAll();
+        changes.incrementAndGet();
+        position = new Stamp(start.epoch(), 0);
+    }
+
+    @Override
+    public void apply(long seq, Collection<String> tags) {
+        recent.evict(seq, tags);
+        changes.incrementAndGet();
+    }
+
+    @Override
+    public void settle(long seq) {
+        Stamp current = position;
+        if (seq > current.seq()) {
+            position = new Stamp(current.epoch(), seq);
+        }
+    }
+
+    @Override
+    public Stamp position() {
+        return position;
+    }
+
+    @Override
+    public void leaseUntil(long time) {
+        leaseEnd = time;
+    }
+
+    @Override
+    public boolean isLeased(long now) {
+        return now - leaseEnd < 0;
+    }
+}

@@ -1,0 +1,79 @@
+package io.tagcache.near;
+
+import io.tagcache.codec.Prototype;
+import io.tagcache.store.Entry;
+import io.tagcache.store.Header;
+import org.jspecify.annotations.Nullable;
+
+/** A decoded entry in this JVM. It is alive while every cell that it points to is. */
+public final class NearEntry {
+
+    private final String keyId;
+    private final Header header;
+    private final Prototype prototype;
+    private final Cell[] cells;
+    private final @Nullable Entry original;
+
+    /** The count of changes at which the cells were last seen alive. A lost update only costs another look. */
+    private volatile long checkedAt = -1;
+
+    NearEntry(String keyId, Header header, Prototype prototype, Cell[] cells, @Nullable Entry original) {
+        this.keyId = keyId;
+        this.header = header;
+        this.prototype = prototype;
+        this.cells = cells;
+        this.original = original;
+    }
+
+    public String keyId() {
+        return keyId;
+    }
+
+    public Header header() {
+        return header;
+    }
+
+    /** Returns the value: shared if it is deeply immutable, otherwise a copy for the caller. */
+    public @Nullable Object value() {
+        return prototype.get();
+    }
+
+    Prototype prototype() {
+        return prototype;
+    }
+
+    /** Returns the encoded entry, which is kept only if no other store has it. */
+    @Nullable
+    Entry original() {
+        return original;
+    }
+
+    boolean isAlive(long changes) {
+        if (checkedAt == changes) {
+            return true;
+        }
+        for (Cell cell : cells) {
+            if (cell.dead) {
+                return false;
+            }
+        }
+        // Looking at a few cells is cheaper than a write that other cores must see.
+        if (cells.length > 8) {
+            checkedAt = changes;
+        }
+        return true;
+    }
+
+    int weight() {
+        long weight = 200L + prototype.weight() + (original == null ? 0 : header.size());
+        for (String tag : header.tags()) {
+            weight += 96 + tag.length();
+        }
+        return (int) Math.min(weight, Integer.MAX_VALUE / 2);
+    }
+
+    /** The life of one tag, shared by its entries, so that evicting any number of them is one write. */
+    static final class Cell {
+        volatile boolean dead;
+    }
+}
