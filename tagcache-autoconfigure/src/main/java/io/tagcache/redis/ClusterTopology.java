@@ -1,0 +1,73 @@
+package io.tagcache.redis;
+
+import io.lettuce.core.ClientOptions;
+import io.lettuce.core.RedisURI;
+import io.lettuce.core.api.StatefulConnection;
+import io.lettuce.core.cluster.ClusterClientOptions;
+import io.lettuce.core.cluster.ClusterTopologyRefreshOptions;
+import io.lettuce.core.cluster.RedisClusterClient;
+import io.lettuce.core.cluster.api.StatefulRedisClusterConnection;
+import io.lettuce.core.cluster.models.partitions.RedisClusterNode;
+import io.lettuce.core.codec.ByteArrayCodec;
+import io.lettuce.core.pubsub.StatefulRedisPubSubConnection;
+import io.lettuce.core.resource.ClientResources;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.List;
+
+/** A Redis Cluster. Lettuce follows redirections, and reads the slots again when it meets them. */
+final class ClusterTopology implements Topology {
+
+    private final RedisClusterClient client;
+
+    ClusterTopology(ClientResources resources, ClientOptions options, List<RedisURI> seeds) {
+        this.client = RedisClusterClient.create(resources, seeds);
+        ClusterTopologyRefreshOptions inherited = options instanceof ClusterClientOptions cluster
+                ? cluster.getTopologyRefreshOptions()
+                : ClusterTopologyRefreshOptions.create();
+        client.setOptions(ClusterClientOptions.builder(options)
+                // A slot may move to a node that has joined since the slots were last read.
+                .validateClusterNodeMembership(false)
+                .topologyRefreshOptions(ClusterTopologyRefreshOptions.builder()
+                        .dynamicRefreshSources(inherited.useDynamicRefreshSources())
+                        .enableAllAdaptiveRefreshTriggers()
+                        .adaptiveRefreshTriggersTimeout(Duration.ofSeconds(1))
+                        .build())
+                .build());
+    }
+
+    @Override
+    public String kind() {
+        return "cluster";
+    }
+
+    @Override
+    public Connections connect(Collection<StatefulConnection<?, ?>> opened) {
+        client.refreshPartitions();
+        StatefulRedisClusterConnection<byte[], byte[]> connection = client.connect(ByteArrayCodec.INSTANCE);
+        opened.add(connection);
+        StatefulRedisPubSubConnection<byte[], byte[]> subscriber = client.connectPubSub(ByteArrayCodec.INSTANCE);
+        opened.add(subscriber);
+        return new Connections(connection.async(), subscriber, () -> primaries(connection), true);
+    }
+
+    private static List<Primary> primaries(StatefulRedisClusterConnection<byte[], byte[]> connection) {
+        return connection.getPartitions().stream()
+                .filter(node -> node.is(RedisClusterNode.NodeFlag.UPSTREAM) && !node.hasNoSlots())
+                .sorted(Comparator.comparing(RedisClusterNode::getNodeId))
+                // By host and port, which gives the very connection that the node's slots are routed to.
+                .map(node -> new Primary(
+                        node.getNodeId(),
+                        connection
+                                .getConnection(
+                                        node.getUri().getHost(), node.getUri().getPort())
+                                .async()))
+                .toList();
+    }
+
+    @Override
+    public void shutdown() {
+        client.shutdown(Duration.ZERO, Duration.ofSeconds(2));
+    }
+}

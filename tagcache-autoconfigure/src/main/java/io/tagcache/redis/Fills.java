@@ -1,0 +1,195 @@
+package io.tagcache.redis;
+
+import static io.tagcache.redis.KeyLayout.ENTRY;
+import static io.tagcache.redis.KeyLayout.LOCK;
+import static io.tagcache.redis.KeyLayout.RESERVATION;
+import static io.tagcache.redis.KeyLayout.SET;
+import static io.tagcache.redis.KeyLayout.VERSION;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import io.tagcache.store.Entry;
+import io.tagcache.store.Fill;
+import io.tagcache.store.Fill.Outcome;
+import io.tagcache.store.Futures;
+import io.tagcache.store.Header;
+import io.tagcache.store.Stamp;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
+
+/**
+ * Stores entries: attaches each to its tags, passes the fence, and writes it.
+ *
+ * <p>The order is what makes that safe when the parts cannot run as one step. An eviction that is logged before the
+ * fence stops the fill. One that is logged after it finds the versions and the reservation already there, and deletes
+ * them.
+ */
+final class Fills {
+
+    /** In the order of their numbers in {@code entries.lua}. */
+    private static final List<Outcome> OUTCOMES =
+            List.of(Outcome.STORED, Outcome.REPLACED, Outcome.OCCUPIED, Outcome.FENCED);
+
+    private static final long RESERVATION_MILLIS = 5000;
+    private static final long MOST_SLACK_MILLIS = 60_000;
+
+    private final EntryFormat format;
+
+    Fills(EntryFormat format) {
+        this.format = format;
+    }
+
+    CompletableFuture<Fill.Result> fill(Pipeline pipeline, Fill fill) {
+        Attempt attempt = new Attempt(pipeline, fill);
+        return pipeline.isClustered() || attempt.tags.size() > Step.MOST_TAGS ? attempt.inParts() : attempt.atOnce();
+    }
+
+    CompletableFuture<Outcome> swap(Pipeline pipeline, String id, long expected, Entry entry) {
+        Step swap = new Step(
+                Script.ENTRIES,
+                "swap",
+                id,
+                Step.token(expected),
+                Step.token(entry.header().token()),
+                entry.value());
+        return pipeline.run(swap.on(id, ENTRY)).thenApply(Fills::outcome);
+    }
+
+    private static Outcome outcome(Step.Reply reply) {
+        return OUTCOMES.get((int) reply.code());
+    }
+
+    private final class Attempt {
+
+        private final Pipeline pipeline;
+        private final Fill fill;
+        private final String id;
+        private final List<String> tags;
+        private final byte[] joinedTags;
+        private final byte[] fixedPart;
+        private final byte[] epoch;
+        private final String exempt;
+        private final long life;
+        private final long longer;
+
+        Attempt(Pipeline pipeline, Fill fill) {
+            Header header = fill.entry().header();
+            this.pipeline = pipeline;
+            this.fill = fill;
+            this.id = fill.key().id();
+            this.tags = header.tags();
+            this.joinedTags = KeyLayout.join(tags).getBytes(UTF_8);
+            this.fixedPart = format.fixedPart(header, fill.stamp().epoch(), joinedTags);
+            this.epoch = Step.token(fill.stamp().epoch());
+            this.exempt = fill.exempt().isEmpty()
+                    ? ""
+                    : fill.exempt().stream().map(String::valueOf).collect(Collectors.joining(",", ",", ","));
+            long age = System.nanoTime() - header.storedAt();
+            this.life = Math.max(1, TimeUnit.NANOSECONDS.toMillis(header.ttl() + header.grace() - age) + 1);
+            this.longer = life + Math.min(life / 8, MOST_SLACK_MILLIS) + 100;
+        }
+
+        CompletableFuture<Fill.Result> atOnce() {
+            Step step = new Step(
+                    Script.ENTRIES,
+                    "fill",
+                    id,
+                    joinedTags,
+                    epoch,
+                    fill.stamp().seq(),
+                    exempt,
+                    replaces(),
+                    fixedPart,
+                    fill.entry().value(),
+                    life,
+                    longer,
+                    Step.token(fill.lock()));
+            return pipeline.run(step.weighing(2 * tags.size())).thenApply(reply -> result(outcome(reply), head(reply)));
+        }
+
+        CompletableFuture<Fill.Result> inParts() {
+            CompletableFuture<Step.Reply> reserved =
+                    pipeline.run(new Step(Script.ENTRIES, "reserve", id, RESERVATION_MILLIS).on(id, RESERVATION));
+            return attach().thenCompose(versions -> reserved.thenCompose(reservation -> fence().thenCompose(head ->
+                    head < 0 ? completedFuture(Fill.Result.FENCED) : store(reservation.data(), versions, head))));
+        }
+
+        /** Gives the tags' versions, in order. */
+        private CompletableFuture<byte[]> attach() {
+            List<List<String>> groups = pipeline.bySlot(tags);
+            return Futures.each(
+                            groups,
+                            group -> pipeline.run(
+                                    new Step(Script.ENTRIES, "attach", id, KeyLayout.join(group), life, longer)
+                                            .on(group, VERSION, SET)
+                                            .weighing(2 * group.size())))
+                    .thenApply(replies -> {
+                        Map<String, Integer> places = new HashMap<>();
+                        tags.forEach(tag -> places.put(tag, places.size()));
+                        int size = EntryFormat.VERSION_SIZE;
+                        byte[] versions = new byte[tags.size() * size];
+                        for (int g = 0; g < groups.size(); g++) {
+                            List<String> group = groups.get(g);
+                            for (int i = 0; i < group.size(); i++) {
+                                int place = places.getOrDefault(group.get(i), -1);
+                                System.arraycopy(replies.get(g).data(), i * size, versions, place * size, size);
+                            }
+                        }
+                        return versions;
+                    });
+        }
+
+        /** Gives the position up to which no tag was evicted, or a negative number if one was. */
+        private CompletableFuture<Long> fence() {
+            List<String> all = new ArrayList<>(tags);
+            all.add(id);
+            return Futures.each(
+                            Pipeline.chunks(all),
+                            chunk -> pipeline.run(new Step(
+                                            Script.ENTRIES,
+                                            "fence",
+                                            KeyLayout.join(chunk),
+                                            epoch,
+                                            fill.stamp().seq(),
+                                            exempt)
+                                    .weighing(chunk.size())))
+                    .thenApply(replies ->
+                            replies.stream().mapToLong(this::head).min().orElseThrow());
+        }
+
+        private CompletableFuture<Fill.Result> store(byte[] reservation, byte[] versions, long head) {
+            Step step = new Step(
+                    Script.ENTRIES,
+                    "store",
+                    id,
+                    reservation,
+                    replaces(),
+                    fixedPart,
+                    versions,
+                    joinedTags,
+                    fill.entry().value(),
+                    life,
+                    Step.token(fill.lock()));
+            return pipeline.run(step.on(id, ENTRY, RESERVATION, LOCK)).thenApply(reply -> result(outcome(reply), head));
+        }
+
+        private Object replaces() {
+            return fill.replaces() == Fill.ANY ? "*" : Step.token(fill.replaces());
+        }
+
+        private long head(Step.Reply reply) {
+            return reply.data().length == 0 ? -1 : Long.parseLong(reply.text());
+        }
+
+        private Fill.Result result(Outcome outcome, long head) {
+            return outcome == Outcome.FENCED
+                    ? Fill.Result.FENCED
+                    : new Fill.Result(outcome, new Stamp(fill.stamp().epoch(), head));
+        }
+    }
+}

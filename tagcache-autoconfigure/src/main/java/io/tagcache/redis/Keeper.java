@@ -1,0 +1,163 @@
+package io.tagcache.redis;
+
+import io.lettuce.core.RedisException;
+import io.tagcache.redis.LogReader.Mode;
+import io.tagcache.store.Background;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ScheduledFuture;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
+
+/** Keeps the {@link Session} supplied with a link whose servers are known, on a thread of its own. */
+final class Keeper implements AutoCloseable {
+
+    private static final Log logger = LogFactory.getLog(RedisStore.class);
+    private static final Duration LONGEST_PAUSE = Duration.ofMillis(500);
+
+    /** A link that fails sooner than this is not replaced at once, so that a lasting fault causes no busy loop. */
+    private static final long SHORTEST_LIFE = Duration.ofMillis(50).toNanos();
+
+    private final Member member;
+    private final Connector connector;
+    private final Session session;
+    private final Evictions evictions;
+    private final Background thread = new Background("keeper");
+    private final Set<String> warnings = new HashSet<>();
+
+    private Link.@Nullable Identity lastServers;
+    private @Nullable ScheduledFuture<?> heartbeats;
+    private boolean closed;
+    private volatile @Nullable String outage;
+
+    Keeper(Member member, Connector connector, Session session, Evictions evictions) {
+        this.member = member;
+        this.connector = connector;
+        this.session = session;
+        this.evictions = evictions;
+    }
+
+    /** Makes the first attempt before it returns, so that a healthy Redis is in use from the first call. */
+    void start() {
+        maintain();
+        thread.repeat(Collections.min(List.of(member.settings.lease().dividedBy(2), LONGEST_PAUSE)), this::maintain);
+    }
+
+    String outage() {
+        String cause = outage;
+        return cause == null ? "reconnecting" : cause;
+    }
+
+    private synchronized void maintain() {
+        if (closed) {
+            return;
+        }
+        LogReader log = session.forReads();
+        if (log == null) {
+            connect();
+            return;
+        }
+        try {
+            log.link().verify();
+        } catch (RuntimeException e) {
+            log.link().wire.fail(e);
+        }
+    }
+
+    private void connect() {
+        Link link = null;
+        try {
+            link = connector.open();
+            join(link);
+            if (outage != null) {
+                logger.info("Redis is back, and caching has resumed");
+                outage = null;
+            }
+        } catch (RuntimeException e) {
+            if (link != null) {
+                link.wire.fail(e);
+            }
+            session.stop();
+            session.reconnection().complete(false);
+            report(e);
+        }
+    }
+
+    private void join(Link link) {
+        long began = System.nanoTime();
+        link.wire.broken().thenAccept(cause -> {
+            boolean wasInUse = session.forReads() != null;
+            session.lost(link, cause);
+            if (wasInUse) {
+                thread.execute(() -> replace(cause, System.nanoTime() - began > SHORTEST_LIFE));
+            }
+        });
+        Link.Identity servers = link.identify();
+        if (!servers.certain()) {
+            warnOnce("Redis does not answer INFO, so tagcache empties the cache after every reconnect, and cannot"
+                    + " notice a restart from an older snapshot that happens while no node is running");
+        }
+        // Even if another node has begun an epoch on the new servers: since then, this node may have sent evictions
+        // to the old ones.
+        boolean moved = lastServers != null && !(servers.certain() && servers.equals(lastServers));
+        LogReader log = new LogReader(member, link, until -> session.extendLease(link, until));
+        log.sync(moved ? Mode.RESET : Mode.JOIN).join();
+        lastServers = servers;
+        if (!log.listen()) {
+            warnOnce("The Redis user may not subscribe to " + member.layout.prefix()
+                    + "*, so each eviction waits for the heartbeats of the other nodes");
+        }
+        session.open(log, evictions);
+        log.sync(Mode.HEARTBEAT).join();
+        heartbeats = log.startHeartbeats();
+    }
+
+    private synchronized void replace(Throwable cause, boolean atOnce) {
+        if (!closed && session.forReads() == null) {
+            report(cause);
+            if (atOnce) {
+                connect();
+            }
+        }
+    }
+
+    /** Logs an outage once, and again only if it turns out to need a person. */
+    private void report(Throwable cause) {
+        String reason = RedisErrors.explain(cause);
+        if (outage == null || (RedisErrors.needsAPerson(cause) && !reason.equals(outage))) {
+            logger.warn("Redis is unavailable, so methods run uncached and evictions are kept for replay: " + reason);
+        }
+        outage = reason;
+    }
+
+    private void warnOnce(String warning) {
+        if (warnings.add(warning)) {
+            logger.warn(warning);
+        }
+    }
+
+    /** Tries once more to deliver what was kept, and gives the lease back. */
+    @Override
+    public synchronized void close() {
+        closed = true;
+        if (session.forReads() == null && session.undelivered() > 0) {
+            connect();
+        }
+        LogReader log = session.forReads();
+        session.stop();
+        if (log != null && heartbeats != null) {
+            heartbeats.cancel(false);
+            log.sync(Mode.LEAVE).exceptionally(error -> member.cursor.applied()).join();
+            log.link().wire.fail(new RedisException("the application is stopping"));
+        }
+        if (session.undelivered() > 0) {
+            logger.error(session.undelivered() + " evicted tags could not be delivered to Redis before shutdown."
+                    + " Other nodes may serve their entries until those expire");
+        }
+        thread.close();
+    }
+}

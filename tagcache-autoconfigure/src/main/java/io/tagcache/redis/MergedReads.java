@@ -1,0 +1,119 @@
+package io.tagcache.redis;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.lettuce.core.cluster.api.async.RedisClusterAsyncCommands;
+import io.lettuce.core.codec.ByteArrayCodec;
+import io.lettuce.core.output.ValueListOutput;
+import io.lettuce.core.protocol.CommandArgs;
+import io.lettuce.core.protocol.CommandType;
+import io.tagcache.store.Futures;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
+
+/** The reading half of the {@link Pipeline}. A key that several waiting reads want is fetched once. */
+final class MergedReads {
+
+    private final RedisClusterAsyncCommands<byte[], byte[]> redis;
+    private final Wire wire;
+    private final int mostKeys;
+    private final Queue<Read> waiting = new ConcurrentLinkedQueue<>();
+
+    MergedReads(RedisClusterAsyncCommands<byte[], byte[]> redis, Wire wire, boolean clustered) {
+        this.redis = redis;
+        this.wire = wire;
+        // Keys seldom share a slot, and a command with several is refused while their slot moves.
+        this.mostKeys = clustered ? 1 : Pipeline.MOST_WEIGHT;
+    }
+
+    CompletableFuture<byte[][]> add(List<String> keys, int weight) {
+        Read read = new Read(keys, weight);
+        waiting.add(read);
+        return read.values;
+    }
+
+    void flush() {
+        while (!waiting.isEmpty()) {
+            Round round = new Round();
+            for (Read read = waiting.poll(); read != null; read = round.isFull() ? null : waiting.poll()) {
+                round.add(read);
+            }
+            round.send();
+        }
+    }
+
+    private static final class Read {
+
+        final List<String> keys;
+        final int weight;
+        final int[] positions;
+        final CompletableFuture<byte[][]> values = new CompletableFuture<>();
+
+        Read(List<String> keys, int weight) {
+            this.keys = keys;
+            this.weight = weight;
+            this.positions = new int[keys.size()];
+        }
+    }
+
+    /** Reads that are answered together. */
+    private final class Round {
+
+        private final List<Read> reads = new ArrayList<>();
+        private final List<String> keys = new ArrayList<>();
+        private final Map<String, Integer> positions = new HashMap<>();
+        private int weight;
+
+        boolean isFull() {
+            return weight + keys.size() >= Pipeline.MOST_WEIGHT;
+        }
+
+        void add(Read read) {
+            reads.add(read);
+            weight += read.weight;
+            for (int i = 0; i < read.positions.length; i++) {
+                Integer known = positions.putIfAbsent(read.keys.get(i), keys.size());
+                read.positions[i] = known == null ? keys.size() : known;
+                if (known == null) {
+                    keys.add(read.keys.get(i));
+                }
+            }
+        }
+
+        void send() {
+            List<CompletableFuture<List<byte[]>>> parts = new ArrayList<>();
+            for (int from = 0; from < keys.size(); from += mostKeys) {
+                CommandArgs<byte[], byte[]> args = new CommandArgs<>(ByteArrayCodec.INSTANCE);
+                for (String key : keys.subList(from, Math.min(keys.size(), from + mostKeys))) {
+                    args.addKey(key.getBytes(UTF_8));
+                }
+                parts.add(wire.send(
+                        () -> redis.dispatch(CommandType.MGET, new ValueListOutput<>(ByteArrayCodec.INSTANCE), args),
+                        weight,
+                        RedisErrors::isRefusal));
+            }
+            Futures.all(parts).whenComplete((replies, error) -> {
+                for (Read read : reads) {
+                    if (error == null) {
+                        read.values.complete(pick(replies, read.positions));
+                    } else {
+                        read.values.completeExceptionally(error);
+                    }
+                }
+            });
+        }
+
+        private byte[][] pick(List<List<byte[]>> replies, int[] wanted) {
+            byte[][] values = new byte[wanted.length][];
+            for (int i = 0; i < wanted.length; i++) {
+                values[i] = replies.get(wanted[i] / mostKeys).get(wanted[i] % mostKeys);
+            }
+            return values;
+        }
+    }
+}

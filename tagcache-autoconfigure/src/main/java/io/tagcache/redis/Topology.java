@@ -1,0 +1,45 @@
+package io.tagcache.redis;
+
+import io.lettuce.core.api.StatefulConnection;
+import io.lettuce.core.cluster.api.async.RedisClusterAsyncCommands;
+import io.lettuce.core.pubsub.StatefulRedisPubSubConnection;
+import java.util.Collection;
+import java.util.List;
+import java.util.function.Supplier;
+
+/** A way to reach Redis: one primary, perhaps found through Sentinel, or a Cluster. Its methods block. */
+interface Topology {
+
+    String kind();
+
+    /**
+     * Connects to the current primaries.
+     *
+     * @param opened is given every connection as it is opened, for the caller to close
+     */
+    Connections connect(Collection<StatefulConnection<?, ?>> opened);
+
+    void shutdown();
+
+    /**
+     * Connections that do not reconnect.
+     *
+     * @param commands routes each command to the primary of its first key
+     * @param subscriber is for messages
+     * @param primaries gives the primaries as they are now, or throws if they are known to have changed
+     * @param clustered whether keys are spread over slots
+     */
+    record Connections(
+            RedisClusterAsyncCommands<byte[], byte[]> commands,
+            StatefulRedisPubSubConnection<byte[], byte[]> subscriber,
+            Supplier<List<Primary>> primaries,
+            boolean clustered) {}
+
+    /**
+     * One primary.
+     *
+     * @param name the same on every node that uses this server
+     * @param commands reach this server alone
+     */
+    record Primary(String name, RedisClusterAsyncCommands<byte[], byte[]> commands) {}
+}
