@@ -28,7 +28,7 @@ public final class TagCacheAutoConfiguration {
 
     @Configuration(proxyBeanMethods = false)
     @Conditional(CachingCondition.Enabled.class)
-    @Import({})
+    @Import(StoreConfiguration.class)
     static class Enabled {}
 
     @Configuration(proxyBeanMethods = false)

@@ -5,6 +5,10 @@ public final class UnstorableValueException extends IllegalArgumentException {
 
     private static final long serialVersionUID = 1L;
 
+    public UnstorableValueException(String message) {
+        super(message);
+    }
+
     UnstorableValueException(Class<?> type, Refusal refusal) {
         super("Cannot cache a " + type.getTypeName() + ": " + refusal.problem() + ". " + refusal.fix() + ".");
     }

@@ -1,0 +1,33 @@
+package io.tagcache;
+
+import io.tagcache.core.Load;
+import java.util.Arrays;
+import java.util.Collection;
+
+/** Adds tags to the value that is being loaded, for those that no expression can give. */
+public final class CacheTags {
+
+    private CacheTags() {}
+
+    /**
+     * Adds tags as {@link #add(Collection)} does.
+     *
+     * @param tags the tags, as plain text
+     */
+    public static void add(String... tags) {
+        add(Arrays.asList(tags));
+    }
+
+    /**
+     * Adds tags to the result of the cached method or loader that is running on this thread. Outside of one, as when
+     * caching is off, it does nothing.
+     *
+     * @param tags the tags, as plain text
+     */
+    public static void add(Collection<String> tags) {
+        Load load = Load.current();
+        if (load != null) {
+            load.add(tags);
+        }
+    }
+}

@@ -1,0 +1,92 @@
+package io.tagcache.autoconfigure;
+
+import io.micrometer.observation.ObservationRegistry;
+import io.tagcache.ValueCodec;
+import io.tagcache.codec.Values;
+import io.tagcache.core.CoreSettings;
+import io.tagcache.core.DefaultTagCacheManager;
+import io.tagcache.core.Surroundings;
+import io.tagcache.near.LocalStore;
+import io.tagcache.near.NearCache;
+import io.tagcache.redis.RedisSettings;
+import io.tagcache.redis.RedisStore;
+import io.tagcache.store.Store;
+import java.util.Objects;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.context.ApplicationContext;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.Fallback;
+import org.springframework.core.task.TaskDecorator;
+import org.springframework.data.redis.connection.RedisConnectionFactory;
+import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
+import org.springframework.util.function.SingletonSupplier;
+import reactor.core.scheduler.Schedulers;
+
+/** Builds the manager on the store that the properties choose. */
+@Configuration(proxyBeanMethods = false)
+final class StoreConfiguration {
+
+    @Bean
+    @Fallback
+    DefaultTagCacheManager tagCacheManager(
+            TagCacheProperties properties,
+            ResolvedSettings settings,
+            ObjectProvider<RedisConnectionFactory> redis,
+            ObjectProvider<ValueCodec> codec,
+            ApplicationContext context) {
+        NearCache near = new NearCache(properties.getNear().getMaxSize().toBytes());
+        Values values = new Values(
+                codec.getIfAvailable(),
+                Objects.requireNonNull(context.getClassLoader()),
+                settings.allowedPackages(),
+                properties.getLimits().getValueSize().toBytes());
+        CoreSettings core = new CoreSettings(
+                settings.cacheNames(),
+                name -> new CoreSettings.OfCache(
+                        settings.ttl(name), settings.cacheNullValues(name), settings.nearEnabled(name)),
+                properties.getLock().getWait(),
+                properties.getLimits().getTags(),
+                properties.getLimits().getTagLength());
+        Store store = properties.getStore() == TagCacheProperties.Store.LOCAL
+                ? new LocalStore(near, values)
+                : new RedisStore(lettuce(redis), redisSettings(properties, settings), near);
+        return new DefaultTagCacheManager(store, near, values, core, surroundings(context));
+    }
+
+    @Bean
+    TransactionListening tagCacheTransactionListening(ApplicationContext context, DefaultTagCacheManager manager) {
+        return new TransactionListening(context, manager);
+    }
+
+    private static LettuceConnectionFactory lettuce(ObjectProvider<RedisConnectionFactory> redis) {
+        if (redis.getIfAvailable() instanceof LettuceConnectionFactory factory) {
+            return factory;
+        }
+        throw new IllegalStateException("tagcache needs a LettuceConnectionFactory, as Boot makes one from"
+                + " spring.data.redis.*, and the application has none. Set tagcache.store=local to do without Redis");
+    }
+
+    private static RedisSettings redisSettings(TagCacheProperties properties, ResolvedSettings settings) {
+        return new RedisSettings(
+                settings.keyPrefix(),
+                settings.anyNearEnabled(),
+                properties.getNear().getLease(),
+                properties.getRedis().getTimeout(),
+                properties.getRedis().getConnectTimeout(),
+                properties.getLock().getExpiry(),
+                properties.getRedis().getMaxUndelivered());
+    }
+
+    private static Surroundings surroundings(ApplicationContext context) {
+        SingletonSupplier<ObservationRegistry> observations = SingletonSupplier.of(
+                () -> context.getBeanProvider(ObservationRegistry.class).getIfUnique(() -> ObservationRegistry.NOOP));
+        SingletonSupplier<TaskDecorator> decorator = SingletonSupplier.of(
+                () -> context.getBeanProvider(TaskDecorator.class).getIfUnique(() -> task -> task));
+        return new Surroundings(
+                context,
+                observations::obtain,
+                task -> Schedulers.boundedElastic().schedule(task),
+                decorator::obtain);
+    }
+}

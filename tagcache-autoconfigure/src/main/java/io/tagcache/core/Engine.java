@@ -1,0 +1,99 @@
+package io.tagcache.core;
+
+import io.micrometer.observation.Observation;
+import io.tagcache.TagsEvictedEvent;
+import io.tagcache.codec.Values;
+import io.tagcache.near.NearCache;
+import io.tagcache.store.Receipt;
+import io.tagcache.store.Stamp;
+import io.tagcache.store.Store;
+import java.util.Collection;
+import java.util.LinkedHashSet;
+import java.util.concurrent.CompletableFuture;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
+
+/** What the caches of one manager share, and the one path that every eviction takes. */
+final class Engine {
+
+    private static final Log logger = LogFactory.getLog(DefaultTagCacheManager.class);
+
+    final Store store;
+    final NearCache near;
+    final Values values;
+    final CoreSettings settings;
+    final BlockingTransactions transactions;
+
+    private final Surroundings surroundings;
+
+    Engine(Store store, NearCache near, Values values, CoreSettings settings, Surroundings surroundings) {
+        this.store = store;
+        this.near = near;
+        this.values = values;
+        this.settings = settings;
+        this.surroundings = surroundings;
+        this.transactions = new BlockingTransactions(this);
+    }
+
+    Caller blockingCaller() {
+        return callerOnThisThread(new Mailbox.Blocking());
+    }
+
+    Caller asyncCaller() {
+        return callerOnThisThread(pooled());
+    }
+
+    Caller asyncCaller(@Nullable Load load, @Nullable Transaction transaction) {
+        return new Caller(load, transaction, null, pooled());
+    }
+
+    private Caller callerOnThisThread(Mailbox mailbox) {
+        Transaction transaction = transactions.current();
+        return new Caller(Load.current(), transaction, transaction == null ? transactions.snapshot() : null, mailbox);
+    }
+
+    private Mailbox pooled() {
+        return new Mailbox.Pooled(
+                surroundings.executor(), surroundings.decorator().get());
+    }
+
+    Observation observe(String name, String label, String value) {
+        return Observation.createNotStarted(name, surroundings.observations().get())
+                .lowCardinalityKeyValue(label, value)
+                .start();
+    }
+
+    /**
+     * Evicts when the caller's transaction commits, or now if it has none.
+     *
+     * @param ids all that is evicted
+     * @param tags the users' tags among it, as they wrote them
+     */
+    CompletableFuture<Boolean> evict(String kind, Collection<String> ids, Collection<String> tags, Caller caller) {
+        if (ids.isEmpty() || (caller.transaction != null && caller.transaction.evictLater(ids, tags))) {
+            return CompletableFuture.completedFuture(true);
+        }
+        return evictNow(kind, ids, tags, Stamp.NONE, caller).thenApply(receipt -> true);
+    }
+
+    CompletableFuture<Receipt> evictNow(
+            String kind, Collection<String> ids, Collection<String> tags, Stamp since, Caller caller) {
+        Observation observation = observe("tagcache.eviction", "kind", kind);
+        return caller.then(store.evict(ids, since), receipt -> {
+            observation.stop();
+            if (!tags.isEmpty()) {
+                publish(new TagsEvictedEvent(new LinkedHashSet<>(tags)));
+            }
+            return CompletableFuture.completedFuture(receipt);
+        });
+    }
+
+    private void publish(TagsEvictedEvent event) {
+        try {
+            surroundings.events().publishEvent(event);
+        } catch (RuntimeException e) {
+            logger.error("A listener for TagsEvictedEvent failed; the eviction stands", e);
+        }
+    }
+}

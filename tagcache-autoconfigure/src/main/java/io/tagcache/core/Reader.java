@@ -1,0 +1,206 @@
+package io.tagcache.core;
+
+import io.tagcache.codec.Prototype;
+import io.tagcache.codec.UndecodableValueException;
+import io.tagcache.near.NearCache;
+import io.tagcache.near.NearEntry;
+import io.tagcache.store.Entry;
+import io.tagcache.store.EntryKey;
+import io.tagcache.store.Found;
+import io.tagcache.store.Header;
+import io.tagcache.store.Stamp;
+import io.tagcache.store.TagIds;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.Supplier;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
+
+/** Turns an entry of one cache, wherever it was found, into a caller's hit, or says why it is none. */
+final class Reader {
+
+    private static final Log logger = LogFactory.getLog(DefaultTagCache.class);
+    private static final long WARNING_PAUSE = Duration.ofMinutes(1).toNanos();
+
+    private final Region region;
+    private final Engine engine;
+    private final NearCache near;
+
+    // What the last reads were like, which chooses the cheapest request. A lost update costs a round trip at most.
+    private boolean cold;
+    private boolean tagsKnown = true;
+
+    private volatile long nextWarning = System.nanoTime();
+
+    Reader(Region region) {
+        this.region = region;
+        this.engine = region.engine;
+        this.near = engine.near;
+    }
+
+    /** Returns a fresh near entry that the transaction has not touched, or null. */
+    @Nullable
+    NearEntry nearEntry(EntryKey key, long now, @Nullable Transaction transaction) {
+        NearEntry entry = region.usesNear ? near.get(key, now) : null;
+        if (entry == null || !entry.header().isFresh(now)) {
+            return null;
+        }
+        return transaction != null && transaction.hides(key, entry.header()) ? null : entry;
+    }
+
+    @Nullable
+    Hit near(EntryKey key, Policy policy, Caller caller) {
+        // Read first: the entry is valid up to there if it is alive afterwards.
+        Stamp asOf = near.position();
+        NearEntry entry = nearEntry(key, System.nanoTime(), caller.transaction);
+        Hit hit = entry == null ? null : hit(key, entry.header(), entry.value(), asOf, policy, caller);
+        if (hit != null) {
+            region.counters.nearHits().increment();
+        }
+        return hit;
+    }
+
+    /**
+     * Takes what the store found, and keeps a near copy of it.
+     *
+     * @param asOf the near cache's position before the store was asked
+     */
+    @Nullable
+    Hit stored(EntryKey key, Found found, Stamp asOf, Policy policy, Caller caller, boolean counted) {
+        Entry entry = found.entry();
+        if (cold != (entry == null)) {
+            cold = entry == null;
+        }
+        if (entry == null) {
+            return miss(
+                    key,
+                    switch (found.state()) {
+                        case UNAVAILABLE -> "Redis is unavailable";
+                        case LOCKED -> "another node is loading it";
+                        default ->
+                            found.token() == Header.NO_TOKEN
+                                    ? "there is no entry"
+                                    : "its entry is no longer valid: it was evicted";
+                    });
+        } else if (!entry.header().isFresh(System.nanoTime())) {
+            return miss(key, "its entry has expired");
+        }
+        Hit hit = visible(key, entry, region.copiesNear ? asOf : null, policy, caller);
+        return counted ? count(hit) : hit;
+    }
+
+    /** Takes a valid entry of any age. */
+    @Nullable
+    Hit visible(EntryKey key, Entry entry, @Nullable Stamp nearAsOf, Policy policy, Caller caller) {
+        if (caller.transaction != null && caller.transaction.hides(key, entry.header())) {
+            return miss(key, "this transaction has evicted it");
+        }
+        return decode(key, entry, nearAsOf, null, policy, caller);
+    }
+
+    @Nullable
+    Hit shared(EntryKey key, Flight.Value loaded, Policy policy, Caller caller) {
+        return count(decode(key, loaded.entry(), null, loaded.stamp(), policy, caller));
+    }
+
+    /**
+     * Takes what the caller's transaction has loaded or written, unless somebody else has evicted it since.
+     *
+     * @param now from {@link io.tagcache.store.Store#stamp}, so that the near cache knows of every such eviction
+     */
+    @Nullable
+    Hit staged(Transaction.Staged own, Stamp now, Policy policy, Caller caller) {
+        Header header = own.entry().header();
+        boolean valid =
+                now.isKnown() ? near.spares(own.key().id(), header.tags(), own.madeAt(), Set.of()) : own.isPut();
+        return valid && header.isFresh(System.nanoTime())
+                ? count(decode(own.key(), own.entry(), null, own.stamp(), policy, caller))
+                : null;
+    }
+
+    private @Nullable Hit decode(
+            EntryKey key, Entry entry, @Nullable Stamp nearAsOf, @Nullable Stamp asOf, Policy policy, Caller caller) {
+        try {
+            Object value = nearAsOf == null
+                    ? entry.decode(engine.values)
+                    : keepNear(key, entry, nearAsOf).get();
+            return hit(key, entry.header(), value, asOf, policy, caller);
+        } catch (UndecodableValueException e) {
+            return unreadable(key, String.valueOf(e.getMessage()));
+        }
+    }
+
+    Prototype keepNear(EntryKey key, Entry entry, Stamp asOf) {
+        Prototype prototype = entry.retain(engine.values);
+        near.install(key, entry.header(), prototype, asOf);
+        return prototype;
+    }
+
+    private @Nullable Hit hit(
+            EntryKey key, Header header, @Nullable Object value, @Nullable Stamp asOf, Policy policy, Caller caller) {
+        if (value != null && !policy.accepts(value)) {
+            return unreadable(key, "it holds a " + value.getClass().getName() + ", which the method does not return");
+        }
+        caller.read(key.id(), header.tags(), asOf);
+        return new Hit(region, key, policy, header, value);
+    }
+
+    private @Nullable Hit count(@Nullable Hit hit) {
+        if (hit != null) {
+            region.counters.storeHits().increment();
+        }
+        return hit;
+    }
+
+    /** After a deployment every entry of a cache may be unreadable, so this warns once a minute. */
+    private @Nullable Hit unreadable(EntryKey key, String cause) {
+        long now = System.nanoTime();
+        if (now - nextWarning >= 0) {
+            nextWarning = now + WARNING_PAUSE;
+            logger.warn("An entry of cache '" + TagIds.escape(region.name())
+                    + "' cannot be read, so it counts as a miss and will be replaced: " + cause);
+        }
+        return miss(key, cause);
+    }
+
+    private static @Nullable Hit miss(EntryKey key, String cause) {
+        if (logger.isDebugEnabled()) {
+            logger.debug("Miss for " + key + ": " + cause);
+        }
+        return null;
+    }
+
+    /** Returns whether the next read will probably miss, so that it should ask for the load lock at once. */
+    boolean isCold() {
+        return cold;
+    }
+
+    /** Returns the tags that the entry probably has, or null if those from the arguments were not all last time. */
+    @Nullable
+    List<String> expectedTags(Supplier<? extends Collection<String>> knownTags) {
+        return tagsKnown && engine.store.isRemote() ? ids(knownTags.get()) : null;
+    }
+
+    void learn(Found found, Supplier<? extends Collection<String>> knownTags, @Nullable List<String> expected) {
+        Entry entry = found.entry();
+        // After a wrong guess, another is tried now and then: making one costs the evaluation of the tags.
+        if (entry != null && (expected != null || ThreadLocalRandom.current().nextInt(16) == 0)) {
+            boolean right = entry.header().tags().equals(expected == null ? ids(knownTags.get()) : expected);
+            if (tagsKnown != right) {
+                tagsKnown = right;
+            }
+        }
+    }
+
+    private List<String> ids(Collection<String> tags) {
+        List<String> ids = new ArrayList<>(tags.size() + 1);
+        ids.add(region.id());
+        tags.forEach(tag -> ids.add(TagIds.ofTag(tag)));
+        return ids;
+    }
+}

@@ -1,0 +1,22 @@
+package io.tagcache.core;
+
+import io.micrometer.observation.ObservationRegistry;
+import java.util.concurrent.Executor;
+import java.util.function.Supplier;
+import org.springframework.context.ApplicationEventPublisher;
+import org.springframework.core.task.TaskDecorator;
+
+/**
+ * What the application provides. The suppliers are first asked after start-up has begun, and often, so they should
+ * remember their answers.
+ *
+ * @param events takes each {@link io.tagcache.TagsEvictedEvent}
+ * @param observations takes loads and evictions
+ * @param executor runs async callers' loads and background reloads, which may block
+ * @param decorator carries the calling thread's context to that executor
+ */
+public record Surroundings(
+        ApplicationEventPublisher events,
+        Supplier<ObservationRegistry> observations,
+        Executor executor,
+        Supplier<TaskDecorator> decorator) {}

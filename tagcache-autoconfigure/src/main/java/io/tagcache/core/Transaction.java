@@ -1,0 +1,230 @@
+package io.tagcache.core;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import io.tagcache.store.Entry;
+import io.tagcache.store.EntryKey;
+import io.tagcache.store.Fill;
+import io.tagcache.store.Futures;
+import io.tagcache.store.Header;
+import io.tagcache.store.Receipt;
+import io.tagcache.store.Stamp;
+import io.tagcache.store.Store;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What one database transaction has done to the cache. None of it is shared before the commit: evictions only hide
+ * entries from the transaction itself, and its loads and writes are staged here.
+ */
+final class Transaction {
+
+    /** Past this, a long transaction's loads are not kept and its writes only evict. */
+    private static final long MOST_STAGED_BYTES = 64L << 20;
+
+    private static final int BYTES_PER_ENTRY = 512;
+
+    private final Engine engine;
+    private final Stamp start;
+    private final @Nullable Transaction enclosing;
+
+    /** For each evicted tag id, the mark at which it was last evicted. */
+    private final Map<String, Integer> evicted = new HashMap<>();
+
+    private final Set<String> evictedTags = new LinkedHashSet<>();
+    private final Map<EntryKey, Marked> staged = new LinkedHashMap<>();
+    private long stagedBytes;
+    private int mark;
+    private int rolledBackAt;
+    private @Nullable Outcome outcome;
+    private volatile boolean evicts;
+
+    /**
+     * Begins a transaction.
+     *
+     * @param start the log's position before it began, since it may read data that old
+     * @param enclosing a transaction on another resource that goes on around this one. Its uncommitted data can be read
+     *     and written from here, so nothing is shared, and evictions are repeated when it commits.
+     */
+    Transaction(Engine engine, Stamp start, @Nullable Transaction enclosing) {
+        this.engine = engine;
+        this.start = enclosing == null ? start : Stamp.NONE;
+        this.enclosing = enclosing;
+    }
+
+    Stamp start() {
+        return start;
+    }
+
+    synchronized int mark() {
+        return mark;
+    }
+
+    /** Returns false if the transaction is over, so that the eviction is due now. */
+    synchronized boolean evictLater(Collection<String> ids, Collection<String> tags) {
+        if (enclosing != null) {
+            enclosing.evictLater(ids, tags);
+        }
+        if (outcome != null) {
+            return false;
+        }
+        Integer now = ++mark;
+        ids.forEach(id -> evicted.put(id, now));
+        evictedTags.addAll(tags);
+        evicts = true;
+        return true;
+    }
+
+    /** Returns whether this transaction has evicted the entry, so that it must not be served it. */
+    boolean hides(EntryKey key, Header header) {
+        return (evicts && evictedAfter(0, key.id(), header.tags()))
+                || (enclosing != null && enclosing.hides(key, header));
+    }
+
+    private synchronized boolean evictedAfter(int since, @Nullable String keyId, List<String> tags) {
+        if (keyId != null && evicted.getOrDefault(keyId, 0) > since) {
+            return true;
+        }
+        for (String tag : tags) {
+            if (evicted.getOrDefault(tag, 0) > since) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /**
+     * Keeps an entry until the commit, unless the transaction has evicted or undone anything that it may rest on. A
+     * write also evicts its key.
+     *
+     * @param began the mark before the value was made
+     * @return false if that is now the caller's job: to store a load that has outlived the commit, or to evict the key of
+     *     a write that has outlived the transaction
+     */
+    synchronized boolean stage(Staged entry, int began) {
+        Header header = entry.entry().header();
+        boolean current = began >= rolledBackAt
+                && !evictedAfter(began, entry.isPut() ? null : entry.key().id(), header.tags());
+        if (outcome != null) {
+            return !entry.isPut() && !(current && outcome == Outcome.COMMITTED);
+        }
+        if (entry.isPut()) {
+            evictLater(List.of(entry.key().id()), List.of());
+        }
+        if (current && stagedBytes < MOST_STAGED_BYTES) {
+            Marked replaced = staged.put(entry.key(), new Marked(entry, mark));
+            stagedBytes += weight(entry) - (replaced == null ? 0 : weight(replaced.entry()));
+        }
+        return true;
+    }
+
+    private static long weight(Staged entry) {
+        Header header = entry.entry().header();
+        return BYTES_PER_ENTRY + header.size() + 64L * header.tags().size();
+    }
+
+    synchronized @Nullable Staged staged(EntryKey key) {
+        Marked found = staged.get(key);
+        return found != null && isCurrent(found) ? found.entry() : null;
+    }
+
+    private boolean isCurrent(Marked found) {
+        return !evictedAfter(
+                found.mark(),
+                found.entry().key().id(),
+                found.entry().entry().header().tags());
+    }
+
+    /** Drops every value, since any may hold what was undone. The evictions stay: one too many does no harm. */
+    synchronized void rolledBackToSavepoint() {
+        rolledBackAt = ++mark;
+        staged.clear();
+        stagedBytes = 0;
+    }
+
+    /** Runs the evictions as one batch and then shares the values, as far as the outcome allows. Once only. */
+    CompletableFuture<Boolean> complete(Outcome how, Caller caller) {
+        List<String> ids;
+        List<Staged> entries;
+        synchronized (this) {
+            if (outcome != null) {
+                return completedFuture(true);
+            }
+            outcome = how;
+            ids = how == Outcome.ROLLED_BACK ? List.of() : List.copyOf(evicted.keySet());
+            entries = how == Outcome.COMMITTED
+                    ? staged.values().stream()
+                            .filter(this::isCurrent)
+                            .map(Marked::entry)
+                            .toList()
+                    : List.of();
+            staged.clear();
+        }
+        if (ids.isEmpty()) {
+            return share(entries, Receipt.UNDELIVERED, caller);
+        }
+        Stamp since = entries.stream()
+                .filter(Staged::isPut)
+                .map(Staged::stamp)
+                .reduce(Stamp::min)
+                .orElse(Stamp.NONE);
+        return engine.evictNow("transaction", ids, evictedTags, since, caller)
+                .thenCompose(receipt -> share(since.isKnown() ? entries : loads(entries), receipt, caller));
+    }
+
+    private static List<Staged> loads(List<Staged> entries) {
+        return entries.stream().filter(entry -> !entry.isPut()).toList();
+    }
+
+    private CompletableFuture<Boolean> share(List<Staged> entries, Receipt evictions, Caller caller) {
+        if (entries.isEmpty()) {
+            return completedFuture(true);
+        }
+        List<CompletableFuture<Boolean>> fills = new ArrayList<>(entries.size());
+        engine.store.together(() -> entries.forEach(entry -> fills.add(entry.share(evictions, caller))));
+        return Futures.all(fills).thenApply(shared -> true);
+    }
+
+    enum Outcome {
+        COMMITTED,
+        ROLLED_BACK,
+        /** It may have committed, so it evicts; it may not have, so it shares nothing. */
+        UNKNOWN
+    }
+
+    /**
+     * An entry that waits for the commit.
+     *
+     * @param region its cache
+     * @param key its key
+     * @param entry the entry
+     * @param stamp how old its data may be
+     * @param madeAt the log's position when it was made
+     * @param replaces as in {@link Fill}
+     */
+    record Staged(Region region, EntryKey key, Entry entry, Stamp stamp, Stamp madeAt, long replaces) {
+
+        boolean isPut() {
+            return replaces == Fill.ANY;
+        }
+
+        /** A load is fenced by the transaction's own evictions too: it may have come before the write they are for. */
+        CompletableFuture<Boolean> share(Receipt evictions, Caller caller) {
+            return isPut()
+                    ? region.writer.overwrite(key, entry, stamp, evictions, caller)
+                    : region.writer
+                            .store(new Fill(key, entry, stamp, Set.of(), replaces, Store.NO_LOCK), caller)
+                            .thenApply(Fill.Result::isStored);
+        }
+    }
+
+    private record Marked(Staged entry, int mark) {}
+}

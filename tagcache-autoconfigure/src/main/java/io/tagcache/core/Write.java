@@ -1,0 +1,80 @@
+package io.tagcache.core;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import io.tagcache.codec.UnstorableValueException;
+import io.tagcache.store.Entry;
+import io.tagcache.store.EntryKey;
+import io.tagcache.store.Fill;
+import io.tagcache.store.Stamp;
+import java.util.Collection;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** An overwrite, begun before its value is made. It holds nothing, so it need not be ended. */
+public final class Write {
+
+    private final Region region;
+    private final Caller caller;
+    private final @Nullable Stamp stamp;
+    private final int mark;
+
+    /** With no stamp, the value counts as made when its key is evicted. */
+    Write(Region region, Caller caller, @Nullable Stamp stamp) {
+        this.region = region;
+        this.caller = caller;
+        this.stamp = stamp == null && caller.transaction != null ? caller.transaction.start() : stamp;
+        this.mark = caller.mark();
+    }
+
+    /**
+     * Evicts the key on every node, and stores the value unless one of its tags has been evicted since the write began.
+     *
+     * @return a future of whether it was stored. If the value cannot be, the key is still evicted, and the future fails
+     *     with {@link UnstorableValueException}.
+     */
+    public CompletableFuture<Boolean> put(
+            EntryKey key, @Nullable Object value, Collection<String> tags, Policy policy, Load load) {
+        Load.Collected collected = load.end(null);
+        if (caller.load != null) {
+            // Not the key: this write evicts it, which would fence the enclosing load every time.
+            caller.read(region.id(), collected.ownTags(region.id(), tags), collected.oldest());
+            caller.read(region.id(), collected.inherited(), null);
+        }
+        return collected.spoiled() || (value == null && !region.allowsNull())
+                ? evictOnly(key)
+                : put(key, value, tags, policy, collected);
+    }
+
+    CompletableFuture<Boolean> put(
+            EntryKey key, @Nullable Object value, Collection<String> tags, Policy policy, Load.Collected collected) {
+        try {
+            Entry entry = region.writer.draft(key, value, tags, collected, policy);
+            return put(key, entry, stamp == null ? null : collected.stamp(stamp));
+        } catch (UnstorableValueException e) {
+            return evictOnly(key).thenCompose(evicted -> CompletableFuture.failedFuture(e));
+        }
+    }
+
+    CompletableFuture<Boolean> put(EntryKey key, Entry entry) {
+        return put(key, entry, stamp);
+    }
+
+    private CompletableFuture<Boolean> put(EntryKey key, Entry entry, @Nullable Stamp asOf) {
+        Engine engine = region.engine;
+        Transaction transaction = caller.transaction;
+        if (transaction != null && asOf != null) {
+            boolean staged = transaction.stage(
+                    new Transaction.Staged(region, key, entry, asOf, engine.near.position(), Fill.ANY), mark);
+            return staged ? completedFuture(false) : evictOnly(key);
+        }
+        return engine.evictNow("put", List.of(key.id()), List.of(), asOf == null ? Stamp.NONE : asOf, caller)
+                .thenCompose(evicted ->
+                        region.writer.overwrite(key, entry, asOf == null ? evicted.position() : asOf, evicted, caller));
+    }
+
+    private CompletableFuture<Boolean> evictOnly(EntryKey key) {
+        return region.engine.evict("put", List.of(key.id()), List.of(), caller).thenApply(evicted -> false);
+    }
+}
