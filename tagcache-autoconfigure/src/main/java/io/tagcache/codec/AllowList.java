@@ -17,7 +17,7 @@ import org.springframework.core.ResolvableType;
 /** The classes that may be decoded. It only grows. */
 final class AllowList {
 
-    private static final List<String> SPRING_VALUES = List.of(
+    private static final List<String> COMMON_VALUES = List.of(
             "org.springframework.data.domain",
             "org.springframework.data.geo",
             "org.springframework.data.jpa.domain.JpaSort",
@@ -30,12 +30,13 @@ final class AllowList {
             "org.springframework.util.MimeType",
             "org.springframework.util.MultiValueMapAdapter",
             "org.springframework.util.UnmodifiableMultiValueMap",
+            "com.google.common.collect",
             "kotlin.Pair",
             "kotlin.Triple",
             "kotlin.collections");
 
     private final ClassLoader loader;
-    private final List<String> prefixes = new ArrayList<>(SPRING_VALUES);
+    private final List<String> prefixes = new ArrayList<>(COMMON_VALUES);
     private final Set<ResolvableType> roots = ConcurrentHashMap.newKeySet();
 
     /** Held for a whole walk, so that no thread is told no about a class that another is about to reach. */

@@ -3,8 +3,9 @@ package io.tagcache.codec;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.util.Arrays;
+import java.util.Collection;
+import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.springframework.objenesis.ObjenesisStd;
 import org.springframework.objenesis.instantiator.ObjectInstantiator;
@@ -24,7 +25,8 @@ final class BeanShape extends Shape {
         this.enhancer = Hibernate.isEnhanced(type) ? new Hibernate(type) : null;
         this.immutable =
                 enhancer == null && Arrays.stream(fields.all).allMatch(field -> Modifier.isFinal(field.getModifiers()));
-        this.table = Set.class.isAssignableFrom(type) || Map.class.isAssignableFrom(type);
+        this.table = Map.class.isAssignableFrom(type)
+                || (Collection.class.isAssignableFrom(type) && !List.class.isAssignableFrom(type));
     }
 
     @Override

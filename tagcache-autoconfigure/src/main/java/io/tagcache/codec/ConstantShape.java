@@ -25,17 +25,17 @@ final class ConstantShape extends Shape {
 
     static boolean covers(Class<?> type) {
         List<Field> fields = Fields.of(type);
-        return !constantsOf(type).isEmpty()
-                && fields.stream().allMatch(ConstantShape::isFixed)
-                && (fields.isEmpty()
-                        || !Shapes.hasOwnEquals(type)
-                        || ReflectionUtils.findMethod(type, "readResolve") != null);
+        if (constantsOf(type).isEmpty() || !fields.stream().allMatch(field -> Modifier.isFinal(field.getModifiers()))) {
+            return false;
+        }
+        // A class with readResolve has said itself that it relies on canonical instances.
+        return ReflectionUtils.findMethod(type, "readResolve") != null
+                || (fields.stream().map(Field::getType).allMatch(ConstantShape::isImmutableLeaf)
+                        && (fields.isEmpty() || !Shapes.hasOwnEquals(type)));
     }
 
-    private static boolean isFixed(Field field) {
-        Class<?> type = field.getType();
-        return Modifier.isFinal(field.getModifiers())
-                && (type.isPrimitive() || (LeafShape.covers(type) && !type.isArray()));
+    private static boolean isImmutableLeaf(Class<?> type) {
+        return type.isPrimitive() || (LeafShape.covers(type) && !type.isArray());
     }
 
     private static List<Field> constantsOf(Class<?> type) {
@@ -69,12 +69,14 @@ final class ConstantShape extends Shape {
         }
         for (Field constant : constants) {
             Object value = constant.getName().equals(name) ? ReflectionUtils.getField(constant, null) : null;
-            if (value != null && Arrays.equals(parts(value), parts)) {
+            if (value != null) {
+                new Sameness("that differs from the constant's own", Refusal.USE_PLAIN_DATA)
+                        .requireParts(this, parts(value), parts);
                 return value;
             }
         }
         throw new Refusal(
-                "a constant of " + constants.get(0).getDeclaringClass().getName() + " that has changed",
+                "a constant of " + constants.get(0).getDeclaringClass().getName() + " that is gone",
                 Refusal.USE_PLAIN_DATA);
     }
 

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 final class ForyFormat implements Format {
 
     /** A session that has handled more than this has grown its tables to match, and is not kept. */
-    private static final int LARGE_BYTES = 4 << 20;
+    private static final int LARGE_BYTES = 2 << 20;
 
     private record Session(ForyWriter writer, ForyReader reader) {}
 

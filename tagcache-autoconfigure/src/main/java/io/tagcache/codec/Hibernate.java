@@ -2,7 +2,6 @@ package io.tagcache.codec;
 
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
-import java.util.Arrays;
 import java.util.Objects;
 import org.springframework.util.ReflectionUtils;
 
@@ -22,24 +21,18 @@ final class Hibernate {
     }
 
     static boolean isStandIn(Class<?> type) {
-        return has(type, "org.hibernate.proxy.HibernateProxy")
-                || has(type, "org.hibernate.collection.spi.PersistentCollection");
+        return Shapes.inherits(type, "org.hibernate.proxy.HibernateProxy")
+                || Shapes.inherits(type, "org.hibernate.collection.spi.PersistentCollection");
     }
 
     /** Whether bytecode enhancement made an entity's own fields lazy. */
     static boolean isEnhanced(Class<?> type) {
-        return has(type, "org.hibernate.engine.spi.PersistentAttributeInterceptable");
+        return Shapes.inherits(type, "org.hibernate.engine.spi.PersistentAttributeInterceptable");
     }
 
     /** Whether enhancement added the field, to tie an entity to its session. */
     static boolean isBookkeeping(Field field) {
         return field.getName().startsWith("$$_hibernate_");
-    }
-
-    private static boolean has(Class<?> type, String name) {
-        return type.getName().equals(name)
-                || Arrays.stream(type.getInterfaces()).anyMatch(parent -> has(parent, name))
-                || (type.getSuperclass() != null && has(type.getSuperclass(), name));
     }
 
     Object unwrap(Object standIn) {

@@ -4,6 +4,7 @@ import java.lang.reflect.Array;
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.IdentityHashMap;
 import java.util.Iterator;
@@ -40,10 +41,7 @@ final class KeyForms {
             Map.entry(Method.class, (out, key) -> method(out, (Method) key)),
             Map.entry(Object.class, refused("a bare java.lang.Object, which has only its identity")),
             Map.entry(PageRequest.class, (out, key) -> page(out, (PageRequest) key)),
-            Map.entry(
-                    Sort.class,
-                    (out, key) ->
-                            out.raw("Sort").sequence('<', ((Sort) key).toList().toArray(), '>')),
+            Map.entry(Sort.class, (out, key) -> sort(out, (Sort) key)),
             Map.entry(Sort.Order.class, (out, key) -> order(out, (Sort.Order) key)));
 
     private static final ClassValue<Form> FORMS = new ClassValue<>() {
@@ -154,6 +152,12 @@ final class KeyForms {
 
     private static void page(KeyWriter out, PageRequest page) {
         out.raw("Page").sequence('<', new Object[] {page.getPageNumber(), page.getPageSize(), page.getSort()}, '>');
+    }
+
+    private static void sort(KeyWriter out, Sort sort) {
+        List<Sort.Order> orders = new ArrayList<>(2);
+        sort.forEach(orders::add);
+        out.raw("Sort").sequence('<', orders.toArray(), '>');
     }
 
     private static void order(KeyWriter out, Sort.Order order) {

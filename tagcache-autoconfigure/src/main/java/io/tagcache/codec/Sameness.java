@@ -8,6 +8,7 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Queue;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -35,7 +36,10 @@ final class Sameness {
     static void requireFindable(Object container) {
         Object keys = container instanceof Map<?, ?> map ? map.keySet() : container;
 
-        if (keys instanceof Set<?> set && !set.containsAll(Arrays.asList(set.toArray()))) {
+        // Searching a queue for each of its elements would take quadratic time, and a queue has no table to be wrong.
+        if (keys instanceof Collection<?> all
+                && !(all instanceof Queue)
+                && !all.containsAll(Arrays.asList(all.toArray()))) {
             throw new Refusal(
                     "a " + container.getClass().getName() + " that does not find its keys once it is rebuilt",
                     "Use a HashSet or HashMap, or keys whose hash code depends only on their own data");

@@ -1,6 +1,7 @@
 package io.tagcache.codec;
 
 import java.lang.reflect.Proxy;
+import java.util.Arrays;
 import org.springframework.aop.SpringProxy;
 import org.springframework.core.annotation.AnnotatedElementUtils;
 import org.springframework.stereotype.Component;
@@ -29,6 +30,13 @@ final class Shapes {
     static boolean isJdk(Class<?> type) {
         ClassLoader loader = type.getClassLoader();
         return loader == null || loader == ClassLoader.getPlatformClassLoader();
+    }
+
+    /** Tests for a supertype by name, as its library may be absent. */
+    static boolean inherits(Class<?> type, String name) {
+        return type.getName().equals(name)
+                || Arrays.stream(type.getInterfaces()).anyMatch(parent -> inherits(parent, name))
+                || (type.getSuperclass() != null && inherits(type.getSuperclass(), name));
     }
 
     static boolean hasOwnEquals(Class<?> type) {
@@ -81,6 +89,9 @@ final class Shapes {
         }
         if (type.isRecord()) {
             return new RecordShape(type);
+        }
+        if (GuavaShape.covers(type)) {
+            return new GuavaShape(type);
         }
         Class<?> base = type;
         while (!isJdk(base)) {

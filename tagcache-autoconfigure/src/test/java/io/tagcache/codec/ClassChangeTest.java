@@ -86,6 +86,18 @@ class ClassChangeTest {
     }
 
     @Test
+    void aConstantWhoseContentChangedIsNotDecoded() throws Exception {
+        String members =
+                "static class C { static final C ONE = new C(); final int x = Integer.valueOf(%d); } C a = C.ONE;";
+        Release writer = release(members.formatted(1));
+        Release reader = release(members.formatted(2));
+
+        assertThatExceptionOfType(UndecodableValueException.class)
+                .isThrownBy(() -> reader.read(writer))
+                .withMessageContaining("Item$C.x");
+    }
+
+    @Test
     void unusualNamesAreKept() throws Exception {
         Release release = release(
                 "enum URL_2x$ {a_1, A$B, Gr\u00f6\u00dfe, \u65e5\u672c, _x, aB} List<?> all = List.of(URL_2x$.values());"

@@ -3,6 +3,14 @@ package io.tagcache.codec;
 import static io.tagcache.codec.Samples.mutableList;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.collect.HashBiMap;
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableListMultimap;
+import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.ImmutableMultiset;
+import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.ImmutableSortedMap;
+import com.google.common.collect.Range;
 import io.tagcache.codec.Samples.Bean;
 import io.tagcache.codec.Samples.Box;
 import io.tagcache.codec.Samples.Status;
@@ -285,6 +293,14 @@ class OrdinaryValuesTest {
                 ProblemDetail.forStatus(HttpStatus.NOT_FOUND),
                 MediaType.parseMediaType("text/html;charset=UTF-8"),
                 HttpMethod.GET,
+                ImmutableList.of(1, 2),
+                ImmutableSet.of(Status.DRAFT, Status.LIVE),
+                ImmutableMap.of("a", 1, "b", 2),
+                ImmutableSortedMap.of(2, 1),
+                ImmutableMultiset.of(1, 1, 2),
+                ImmutableListMultimap.of(1, 2, 1, 3),
+                HashBiMap.create(Map.of(1, 2)),
+                Range.atLeast(1),
                 parameters,
                 new SimpleKey(1, "a"),
                 NullValue.INSTANCE);
