@@ -1,0 +1,81 @@
+package io.tagcache;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+class LayeringTest {
+
+    /** From the top down. The public types, in the root package and in {@code annotation}, are open to all. */
+    private static final List<String> LAYERS =
+            List.of("autoconfigure", "actuate", "aspect", "core", "near", "redis", "store", "codec");
+
+    private static final JavaClasses LIBRARY = new ClassFileImporter()
+            .importUrl(TagCache.class.getProtectionDomain().getCodeSource().getLocation());
+
+    @Test
+    void noPackageImportsOneAboveIt() {
+        for (int layer = 1; layer < LAYERS.size(); layer++) {
+            noClasses()
+                    .that()
+                    .resideInAnyPackage(packages(LAYERS.subList(layer, layer + 1)))
+                    .should()
+                    .dependOnClassesThat()
+                    .resideInAnyPackage(packages(LAYERS.subList(0, layer)))
+                    .allowEmptyShould(true)
+                    .check(LIBRARY);
+        }
+    }
+
+    @Test
+    void everyClassIsInALayerOrPublic() {
+        classes()
+                .that()
+                .resideOutsideOfPackages("io.tagcache", "io.tagcache.annotation")
+                .should()
+                .resideInAnyPackage(packages(LAYERS))
+                .check(LIBRARY);
+    }
+
+    @Test
+    void onlyTheRedisPackageAndItsWiringKnowLettuce() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackages(packages(List.of("redis", "autoconfigure")))
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage("io.lettuce..")
+                .check(LIBRARY);
+    }
+
+    @Test
+    void nothingImportsAClassThatBoot4Moved() {
+        noClasses()
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage(Stream.of(
+                                "autoconfigure.cache",
+                                "autoconfigure.data",
+                                "autoconfigure.domain",
+                                "autoconfigure.jdbc",
+                                "autoconfigure.orm",
+                                "autoconfigure.transaction",
+                                "actuate.cache",
+                                "actuate.health",
+                                "actuate.metrics",
+                                "actuate.autoconfigure.health",
+                                "actuate.autoconfigure.metrics")
+                        .map(name -> "org.springframework.boot." + name + "..")
+                        .toArray(String[]::new))
+                .check(LIBRARY);
+    }
+
+    private static String[] packages(List<String> layers) {
+        return layers.stream().map(layer -> "io.tagcache." + layer + "..").toArray(String[]::new);
+    }
+}
