@@ -98,7 +98,7 @@ final class CacheOverrides {
         return sections.computeIfAbsent(section, key -> new SingleCacheProperties());
     }
 
-    private static InvalidSettingException unknown(WrittenProperty property) {
+    private static StartupException unknown(WrittenProperty property) {
         return property.invalid(
                 "is unknown",
                 "After the cache's name, write .ttl, .cache-null-values or .near.enabled."

@@ -1,6 +1,7 @@
 package io.tagcache.autoconfigure;
 
 import java.util.Locale;
+import java.util.Set;
 import org.springframework.boot.autoconfigure.condition.ConditionOutcome;
 import org.springframework.boot.autoconfigure.condition.SpringBootCondition;
 import org.springframework.boot.context.properties.bind.BindHandler;
@@ -15,6 +16,8 @@ import org.springframework.core.type.AnnotatedTypeMetadata;
  */
 abstract class CachingCondition extends SpringBootCondition {
 
+    private static final Set<String> OUR_TYPES = Set.of("", "redis", "none");
+
     @Override
     public ConditionOutcome getMatchOutcome(ConditionContext context, AnnotatedTypeMetadata metadata) {
         Binder binder = Binder.get(context.getEnvironment());
@@ -26,23 +29,38 @@ abstract class CachingCondition extends SpringBootCondition {
                 .strip()
                 .toLowerCase(Locale.ROOT);
         return new ConditionOutcome(
-                matches(enabled && !type.equals("none")),
+                matches(enabled && !type.equals("none"), OUR_TYPES.contains(type)),
                 "tagcache.enabled is " + enabled + " and spring.cache.type is '" + type + "'");
     }
 
-    abstract boolean matches(boolean enabled);
+    abstract boolean matches(boolean enabled, boolean ourType);
 
     static final class Enabled extends CachingCondition {
         @Override
-        boolean matches(boolean enabled) {
+        boolean matches(boolean enabled, boolean ourType) {
             return enabled;
         }
     }
 
     static final class Disabled extends CachingCondition {
         @Override
-        boolean matches(boolean enabled) {
+        boolean matches(boolean enabled, boolean ourType) {
             return !enabled;
+        }
+    }
+
+    /** Matches unless {@code spring.cache.type} asks Boot for a manager other than Redis's. */
+    static final class OurType extends CachingCondition {
+        @Override
+        boolean matches(boolean enabled, boolean ourType) {
+            return ourType;
+        }
+    }
+
+    static final class OtherType extends CachingCondition {
+        @Override
+        boolean matches(boolean enabled, boolean ourType) {
+            return !ourType;
         }
     }
 }

@@ -6,7 +6,7 @@ import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import org.springframework.boot.context.properties.bind.Bindable;
+import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.core.env.ConfigurableEnvironment;
 import org.springframework.util.StringUtils;
@@ -22,6 +22,7 @@ final class ResolvedSettings {
             Pattern.compile("(\\p{javaJavaIdentifierPart}+(?:\\.\\p{javaJavaIdentifierPart}+)*)(?:\\.\\*{0,2})?");
 
     private final CacheOverrides overrides;
+    private final RedisCacheManagerSettings boot;
     private final String keyPrefix;
     private final List<String> allowedPackages;
     private final List<String> cacheNames;
@@ -29,7 +30,7 @@ final class ResolvedSettings {
     private final boolean cacheNullValues;
     private final boolean nearEnabled;
 
-    ResolvedSettings(TagCacheProperties properties, ConfigurableEnvironment environment, List<String> ownPackages) {
+    ResolvedSettings(TagCacheProperties properties, ConfigurableEnvironment environment, ListableBeanFactory beans) {
         overrides = new CacheOverrides(environment);
         for (WrittenProperty property : WrittenProperty.in(environment)) {
             if (!overrides.add(property)) {
@@ -37,23 +38,20 @@ final class ResolvedSettings {
             }
         }
         Binder binder = Binder.get(environment);
-        keyPrefix =
-                Objects.requireNonNullElseGet(properties.getKeyPrefix(), () -> defaultKeyPrefix(binder, ownPackages));
+        boot = new RedisCacheManagerSettings(binder, beans);
+        List<String> ownPackages = ApplicationPackages.of(beans);
+        keyPrefix = Objects.requireNonNullElseGet(
+                properties.getKeyPrefix(), () -> boot.keyPrefix() + applicationName(binder, ownPackages));
         allowedPackages = union(
                 ownPackages,
                 properties.getAllowedPackages().stream()
                         .filter(StringUtils::hasText)
                         .map(ResolvedSettings::packageName)
                         .toList());
-        cacheNames = union(
-                binder.bind("spring.cache.cache-names", Bindable.listOf(String.class))
-                        .orElse(List.of()),
-                overrides.names());
-        defaultTtl = Objects.requireNonNullElseGet(properties.getDefaultTtl(), () -> bootTtl(binder));
-        cacheNullValues = Objects.requireNonNullElseGet(
-                properties.getCacheNullValues(),
-                () -> binder.bind("spring.cache.redis.cache-null-values", Boolean.class)
-                        .orElse(true));
+        cacheNames = union(boot.cacheNames(), overrides.names());
+        defaultTtl = Objects.requireNonNullElseGet(
+                properties.getDefaultTtl(), () -> boot.defaultTtl().orElse(DEFAULT_TTL));
+        cacheNullValues = Objects.requireNonNullElse(properties.getCacheNullValues(), boot.cacheNullValuesByDefault());
         nearEnabled = properties.getNear().isEnabled();
     }
 
@@ -72,11 +70,17 @@ final class ResolvedSettings {
     }
 
     Duration ttl(String cache) {
-        return overrides.find(cache, SingleCacheProperties::getTtl).orElse(defaultTtl);
+        return overrides
+                .find(cache, SingleCacheProperties::getTtl)
+                .or(() -> boot.ttl(cache))
+                .orElse(defaultTtl);
     }
 
     boolean cacheNullValues(String cache) {
-        return overrides.find(cache, SingleCacheProperties::getCacheNullValues).orElse(cacheNullValues);
+        return overrides
+                .find(cache, SingleCacheProperties::getCacheNullValues)
+                .or(() -> boot.cacheNullValues(cache))
+                .orElse(cacheNullValues);
     }
 
     boolean nearEnabled(String cache) {
@@ -88,21 +92,13 @@ final class ResolvedSettings {
         return nearEnabled || overrides.anyEnablesNear();
     }
 
-    /** Boot's prefix stays in front, since it may be all that keeps two deployments of one application apart. */
-    private static String defaultKeyPrefix(Binder binder, List<String> ownPackages) {
+    private static String applicationName(Binder binder, List<String> ownPackages) {
         String name =
                 binder.bind("spring.application.name", String.class).orElse("").strip();
-        if (name.isEmpty()) {
-            name = ownPackages.isEmpty() ? "application" : ownPackages.get(0);
+        if (!name.isEmpty()) {
+            return name;
         }
-        return binder.bind("spring.cache.redis.key-prefix", String.class).orElse("") + name;
-    }
-
-    /** As in Boot, a bare number is milliseconds, and zero or less means no expiry. */
-    private static Duration bootTtl(Binder binder) {
-        Duration ttl =
-                binder.bind("spring.cache.redis.time-to-live", Duration.class).orElse(DEFAULT_TTL);
-        return ttl.isNegative() || ttl.isZero() || ttl.compareTo(NO_EXPIRY) > 0 ? NO_EXPIRY : ttl;
+        return ownPackages.isEmpty() ? "application" : ownPackages.get(0);
     }
 
     private static String packageName(String written) {

@@ -75,8 +75,8 @@ record SettingValue(String property, String text, @Nullable Origin origin) {
         return text.strip();
     }
 
-    InvalidSettingException invalid(String problem, String action) {
-        return new InvalidSettingException(property, origin, "is '" + text + "', which " + problem, action);
+    StartupException invalid(String problem, String action) {
+        return StartupException.ofProperty(property, origin, "is '" + text + "', which " + problem, action);
     }
 
     private <T extends Comparable<T>> T measure(Function<String, T> parser, String min, String max, String spelling) {

@@ -23,6 +23,6 @@ class SettingsConfiguration {
     @Lazy(false)
     ResolvedSettings tagCacheSettings(
             TagCacheProperties properties, ConfigurableEnvironment environment, ListableBeanFactory beans) {
-        return new ResolvedSettings(properties, environment, ApplicationPackages.of(beans));
+        return new ResolvedSettings(properties, environment, beans);
     }
 }

@@ -14,12 +14,11 @@ import io.tagcache.store.Store;
 import java.util.Objects;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.context.ApplicationContext;
+import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.Fallback;
 import org.springframework.core.task.TaskDecorator;
-import org.springframework.data.redis.connection.RedisConnectionFactory;
-import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
 import org.springframework.util.function.SingletonSupplier;
 import reactor.core.scheduler.Schedulers;
 
@@ -32,9 +31,8 @@ final class StoreConfiguration {
     DefaultTagCacheManager tagCacheManager(
             TagCacheProperties properties,
             ResolvedSettings settings,
-            ObjectProvider<RedisConnectionFactory> redis,
             ObjectProvider<ValueCodec> codec,
-            ApplicationContext context) {
+            ConfigurableApplicationContext context) {
         NearCache near = new NearCache(properties.getNear().getMaxSize().toBytes());
         Values values = new Values(
                 codec.getIfAvailable(),
@@ -50,21 +48,13 @@ final class StoreConfiguration {
                 properties.getLimits().getTagLength());
         Store store = properties.getStore() == TagCacheProperties.Store.LOCAL
                 ? new LocalStore(near, values)
-                : new RedisStore(lettuce(redis), redisSettings(properties, settings), near);
+                : new RedisStore(RedisConnectionSource.find(context), redisSettings(properties, settings), near);
         return new DefaultTagCacheManager(store, near, values, core, surroundings(context));
     }
 
     @Bean
     TransactionListening tagCacheTransactionListening(ApplicationContext context, DefaultTagCacheManager manager) {
         return new TransactionListening(context, manager);
-    }
-
-    private static LettuceConnectionFactory lettuce(ObjectProvider<RedisConnectionFactory> redis) {
-        if (redis.getIfAvailable() instanceof LettuceConnectionFactory factory) {
-            return factory;
-        }
-        throw new IllegalStateException("tagcache needs a LettuceConnectionFactory, as Boot makes one from"
-                + " spring.data.redis.*, and the application has none. Set tagcache.store=local to do without Redis");
     }
 
     private static RedisSettings redisSettings(TagCacheProperties properties, ResolvedSettings settings) {

@@ -2,10 +2,8 @@ package io.tagcache.autoconfigure;
 
 import io.tagcache.TagCacheManager;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
-import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Conditional;
 import org.springframework.context.annotation.Configuration;
-import org.springframework.context.annotation.Fallback;
 import org.springframework.context.annotation.Import;
 
 /**
@@ -15,8 +13,8 @@ import org.springframework.context.annotation.Import;
 @AutoConfiguration(
         beforeName = {TagCacheAutoConfiguration.BOOT_3_CACHE, TagCacheAutoConfiguration.BOOT_4_CACHE},
         afterName = {
-            "org.springframework.boot.autoconfigure.data.redis.RedisAutoConfiguration",
-            "org.springframework.boot.data.redis.autoconfigure.DataRedisAutoConfiguration",
+            TagCacheAutoConfiguration.BOOT_3_REDIS,
+            TagCacheAutoConfiguration.BOOT_4_REDIS,
             "org.springframework.boot.autoconfigure.transaction.TransactionAutoConfiguration",
             "org.springframework.boot.transaction.autoconfigure.TransactionAutoConfiguration"
         })
@@ -25,20 +23,16 @@ public final class TagCacheAutoConfiguration {
 
     static final String BOOT_3_CACHE = "org.springframework.boot.autoconfigure.cache.CacheAutoConfiguration";
     static final String BOOT_4_CACHE = "org.springframework.boot.cache.autoconfigure.CacheAutoConfiguration";
+    static final String BOOT_3_REDIS = "org.springframework.boot.autoconfigure.data.redis.RedisAutoConfiguration";
+    static final String BOOT_4_REDIS = "org.springframework.boot.data.redis.autoconfigure.DataRedisAutoConfiguration";
 
     @Configuration(proxyBeanMethods = false)
     @Conditional(CachingCondition.Enabled.class)
-    @Import(StoreConfiguration.class)
+    @Import({})
     static class Enabled {}
 
     @Configuration(proxyBeanMethods = false)
-    @Conditional(CachingCondition.Disabled.class)
-    static class Disabled {
-
-        @Bean
-        @Fallback
-        TagCacheManager tagCacheManager() {
-            return new NoOpTagCacheManager();
-        }
-    }
+    @Conditional(CachingCondition.OurType.class)
+    @Import(ManagerConfiguration.class)
+    static class InPlaceOfBoots {}
 }

@@ -48,7 +48,7 @@ record WrittenProperty(String name, PropertySource<?> source) {
     }
 
     /** Leaves the value out of the message, since an unknown property may hold a password. */
-    InvalidSettingException invalid(String problem, String action) {
-        return new InvalidSettingException(name, origin(), problem, action);
+    StartupException invalid(String problem, String action) {
+        return StartupException.ofProperty(name, origin(), problem, action);
     }
 }

@@ -126,7 +126,7 @@ class InvalidSettingsTest {
 
     private static FailureAnalysis analyze(PropertySource<?> source) {
         Throwable failure = catchThrowable(() -> Settings.from(source));
-        assertThat(failure).hasRootCauseInstanceOf(InvalidSettingException.class);
-        return new InvalidSettingFailureAnalyzer().analyze(failure);
+        assertThat(failure).hasRootCauseInstanceOf(StartupException.class);
+        return new StartupFailureAnalyzer().analyze(failure);
     }
 }

@@ -5,12 +5,12 @@ import org.springframework.boot.diagnostics.FailureAnalysis;
 import org.springframework.core.Ordered;
 import org.springframework.core.annotation.Order;
 
-/** Reports an {@link InvalidSettingException}, ahead of Boot's analyzer for the binding failure that wraps it. */
+/** Reports a {@link StartupException}, ahead of Boot's analyzer for the binding failure that wraps it. */
 @Order(Ordered.HIGHEST_PRECEDENCE)
-final class InvalidSettingFailureAnalyzer extends AbstractFailureAnalyzer<InvalidSettingException> {
+final class StartupFailureAnalyzer extends AbstractFailureAnalyzer<StartupException> {
 
     @Override
-    protected FailureAnalysis analyze(Throwable rootFailure, InvalidSettingException cause) {
+    protected FailureAnalysis analyze(Throwable rootFailure, StartupException cause) {
         return new FailureAnalysis(cause.description(), cause.action(), cause);
     }
 }

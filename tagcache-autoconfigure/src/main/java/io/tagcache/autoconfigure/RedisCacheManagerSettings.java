@@ -1,0 +1,135 @@
+package io.tagcache.autoconfigure;
+
+import io.tagcache.TagCacheManager;
+import java.lang.reflect.Method;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.springframework.beans.factory.ListableBeanFactory;
+import org.springframework.boot.context.properties.bind.Bindable;
+import org.springframework.boot.context.properties.bind.Binder;
+import org.springframework.cache.CacheManager;
+import org.springframework.data.redis.cache.CacheKeyPrefix;
+import org.springframework.data.redis.cache.RedisCacheConfiguration;
+import org.springframework.data.redis.cache.RedisCacheManager;
+import org.springframework.data.redis.cache.RedisCacheManager.RedisCacheManagerBuilder;
+import org.springframework.data.redis.cache.RedisCacheWriter.TtlFunction;
+import org.springframework.util.ClassUtils;
+import org.springframework.util.ReflectionUtils;
+
+/**
+ * What the application had Boot's {@code RedisCacheManager} do, through {@code spring.cache.*}, a {@link
+ * RedisCacheConfiguration} bean and builder customizers. Ignoring them would lengthen times to live, and merge
+ * deployments that a prefix kept apart.
+ */
+final class RedisCacheManagerSettings {
+
+    private static final List<String> CUSTOMIZER_TYPES = List.of(
+            "org.springframework.boot.autoconfigure.cache.RedisCacheManagerBuilderCustomizer",
+            "org.springframework.boot.cache.autoconfigure.RedisCacheManagerBuilderCustomizer");
+    private static final String SOURCE = "A RedisCacheConfiguration of the application";
+
+    private final RedisCacheManagerBuilder builder = RedisCacheManager.builder();
+    private final List<String> declaredNames;
+
+    RedisCacheManagerSettings(Binder binder, ListableBeanFactory beans) {
+        declaredNames = binder.bind("spring.cache.cache-names", Bindable.listOf(String.class))
+                .orElse(List.of());
+        builder.cacheDefaults(fromProperties(binder));
+        // Beside a manager of the application's own, these beans are for that one.
+        if (onlyManagerIsOurs(beans)) {
+            beans.getBeanProvider(RedisCacheConfiguration.class).ifUnique(builder::cacheDefaults);
+            CUSTOMIZER_TYPES.stream()
+                    .filter(type -> ClassUtils.isPresent(type, null))
+                    .forEach(type -> customize(beans, ClassUtils.resolveClassName(type, null)));
+        }
+    }
+
+    static boolean onlyManagerIsOurs(ListableBeanFactory beans) {
+        return beans.getBeanNamesForType(CacheManager.class, true, false).length
+                == beans.getBeanNamesForType(TagCacheManager.class, true, false).length;
+    }
+
+    List<String> cacheNames() {
+        return Stream.concat(declaredNames.stream(), builder.getConfiguredCaches().stream())
+                .toList();
+    }
+
+    Optional<Duration> defaultTtl() {
+        return ttl(builder.cacheDefaults(), "tagcache.default-ttl");
+    }
+
+    Optional<Duration> ttl(String cache) {
+        return builder.getCacheConfigurationFor(cache)
+                .flatMap(single -> ttl(single, "tagcache.caches." + cache + ".ttl"));
+    }
+
+    boolean cacheNullValuesByDefault() {
+        return builder.cacheDefaults().getAllowCacheNullValues();
+    }
+
+    Optional<Boolean> cacheNullValues(String cache) {
+        return builder.getCacheConfigurationFor(cache).map(RedisCacheConfiguration::getAllowCacheNullValues);
+    }
+
+    String keyPrefix() {
+        String prefix = prefix(builder.cacheDefaults());
+        for (String cache : builder.getConfiguredCaches()) {
+            String own = prefix(builder.getCacheConfigurationFor(cache).orElseThrow());
+            if (!own.isEmpty() && !own.equals(prefix)) {
+                throw new StartupException(
+                        SOURCE + " gives the cache '" + cache
+                                + "' a key prefix of its own, and tagcache has one for all.",
+                        "Set tagcache.key-prefix to text that keeps this deployment apart from others on the same Redis.");
+            }
+        }
+        return prefix;
+    }
+
+    private static RedisCacheConfiguration fromProperties(Binder binder) {
+        RedisCacheConfiguration defaults = RedisCacheConfiguration.defaultCacheConfig()
+                .prefixCacheNameWith(binder.bind("spring.cache.redis.key-prefix", String.class)
+                        .orElse(""))
+                .entryTtl(binder.bind("spring.cache.redis.time-to-live", Duration.class)
+                        .map(ttl -> ttl.isZero() ? ResolvedSettings.NO_EXPIRY : ttl)
+                        .orElse(Duration.ZERO));
+        return binder.bind("spring.cache.redis.cache-null-values", Boolean.class)
+                        .orElse(true)
+                ? defaults
+                : defaults.disableCachingNullValues();
+    }
+
+    private void customize(ListableBeanFactory beans, Class<?> type) {
+        Method customize = ClassUtils.getMethod(type, "customize", RedisCacheManagerBuilder.class);
+        beans.getBeanProvider(type)
+                .orderedStream()
+                .forEach(bean -> ReflectionUtils.invokeMethod(customize, bean, builder));
+    }
+
+    /** Zero is what a configuration holds if it was given no time to live. */
+    private static Optional<Duration> ttl(RedisCacheConfiguration configuration, String replacement) {
+        TtlFunction function = configuration.getTtlFunction();
+        if (function.getClass() != TtlFunction.persistent().getClass()) {
+            throw new StartupException(
+                    SOURCE + " computes a time to live for each entry, which tagcache cannot follow.",
+                    "Set " + replacement + ". Give single entries another with @CacheTagged(ttl) or EntryOptions.");
+        }
+        return Optional.of(function.getTimeToLive("", null))
+                .filter(ttl -> !ttl.isZero())
+                .map(ttl -> ttl.isNegative() || ttl.compareTo(ResolvedSettings.NO_EXPIRY) > 0
+                        ? ResolvedSettings.NO_EXPIRY
+                        : ttl);
+    }
+
+    private static String prefix(RedisCacheConfiguration configuration) {
+        // The application's own function may give each tenant another prefix, and tenants would then share entries.
+        if (configuration.getKeyPrefix().getClass().getNestHost() != CacheKeyPrefix.class) {
+            throw new StartupException(
+                    SOURCE + " computes its key prefix with a function, which tagcache cannot follow.",
+                    "If the prefix varies between calls, as by tenant, move that part into the keys. Then set tagcache.key-prefix.");
+        }
+        String prefix = configuration.getKeyPrefixFor("");
+        return prefix.substring(0, prefix.length() - CacheKeyPrefix.SEPARATOR.length());
+    }
+}

@@ -1,0 +1,122 @@
+package io.tagcache.autoconfigure;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatException;
+import static org.springframework.data.redis.cache.RedisCacheConfiguration.defaultCacheConfig;
+
+import io.tagcache.testing.Node;
+import java.lang.reflect.Proxy;
+import java.time.Duration;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.springframework.cache.CacheManager;
+import org.springframework.cache.concurrent.ConcurrentMapCacheManager;
+import org.springframework.data.redis.cache.RedisCacheConfiguration;
+import org.springframework.data.redis.cache.RedisCacheManager.RedisCacheManagerBuilder;
+import org.springframework.util.ClassUtils;
+
+class RedisCacheManagerSettingsTest {
+
+    private final Node.Builder application =
+            Node.local().withoutProperty("tagcache.key-prefix").properties("spring.application.name=shop");
+
+    @Test
+    void aConfigurationBeanGivesTheDefaults() {
+        defaults(ttl(5).prefixCacheNameWith("staging:").disableCachingNullValues());
+        ResolvedSettings settings = settings();
+
+        assertThat(settings.ttl("any")).hasMinutes(5);
+        assertThat(settings.cacheNullValues("any")).isFalse();
+        assertThat(settings.keyPrefix()).isEqualTo("staging:shop");
+    }
+
+    @Test
+    void aConfigurationWithNoTimeToLiveGetsOurDefault() {
+        defaults(defaultCacheConfig());
+
+        assertThat(settings().ttl("any")).hasHours(1);
+    }
+
+    @Test
+    void customizersConfigureSingleCachesUnlessOurPropertiesDo() {
+        customizer("a", ttl(2).disableCachingNullValues());
+        customizer("b", ttl(2));
+        application.properties("tagcache.default-ttl=9m", "tagcache.caches.b.ttl=3m");
+        ResolvedSettings settings = settings();
+
+        assertThat(settings.cacheNames()).containsExactly("a", "b");
+        assertThat(settings.ttl("a")).hasMinutes(2);
+        assertThat(settings.cacheNullValues("a")).isFalse();
+        assertThat(settings.ttl("b")).hasMinutes(3);
+        assertThat(settings.ttl("c")).hasMinutes(9);
+    }
+
+    @Test
+    void besideAnotherManagerTheConfigurationBeanIsNotOurs() {
+        defaults(ttl(5).computePrefixWith(cache -> "tenant:" + cache));
+        application.bean(CacheManager.class, new ConcurrentMapCacheManager());
+
+        assertThat(settings().ttl("any")).hasHours(1);
+    }
+
+    @Test
+    void aComputedPrefixIsRefusedUntilOursIsSet() {
+        defaults(defaultCacheConfig().computePrefixWith(cache -> "tenant:" + cache));
+
+        assertRefusedUntilSet("tagcache.key-prefix", "shop");
+    }
+
+    @Test
+    void aPrefixOfOneCacheIsRefusedUntilOursIsSet() {
+        customizer("a", defaultCacheConfig().prefixCacheNameWith("staging:"));
+
+        assertRefusedUntilSet("tagcache.key-prefix", "staging");
+    }
+
+    @Test
+    void aComputedTimeToLiveIsRefusedUntilOursIsSet() {
+        customizer("a", defaultCacheConfig().entryTtl((key, value) -> Duration.ofSeconds(1)));
+
+        assertRefusedUntilSet("tagcache.caches.a.ttl", "1s");
+    }
+
+    private void assertRefusedUntilSet(String property, String value) {
+        assertThatException()
+                .isThrownBy(application::start)
+                .havingRootCause()
+                .isInstanceOf(StartupException.class)
+                .withMessageContaining(property);
+        application.properties(property + "=" + value).start().close();
+    }
+
+    private ResolvedSettings settings() {
+        try (Node node = application.start()) {
+            return node.bean(ResolvedSettings.class);
+        }
+    }
+
+    private static RedisCacheConfiguration ttl(int minutes) {
+        return defaultCacheConfig().entryTtl(Duration.ofMinutes(minutes));
+    }
+
+    private void defaults(RedisCacheConfiguration configuration) {
+        application.bean(RedisCacheConfiguration.class, configuration);
+    }
+
+    /** Adds a RedisCacheManagerBuilderCustomizer, whose package depends on the version of Boot. */
+    private void customizer(String cache, RedisCacheConfiguration configuration) {
+        Class<?> type = Stream.of("autoconfigure.cache", "cache.autoconfigure")
+                .map(name -> "org.springframework.boot." + name + ".RedisCacheManagerBuilderCustomizer")
+                .filter(name -> ClassUtils.isPresent(name, null))
+                .map(name -> ClassUtils.resolveClassName(name, null))
+                .findFirst()
+                .orElseThrow();
+        Object customizer = Proxy.newProxyInstance(
+                type.getClassLoader(),
+                new Class<?>[] {type},
+                (proxy, method, arguments) -> method.getName().equals("customize")
+                        ? ((RedisCacheManagerBuilder) arguments[0]).withCacheConfiguration(cache, configuration)
+                        : method.invoke(cache, arguments));
+        application.initializer(context -> context.getBeanFactory().registerSingleton(cache, customizer));
+    }
+}
