@@ -28,7 +28,7 @@ public final class TagCacheAutoConfiguration {
 
     @Configuration(proxyBeanMethods = false)
     @Conditional(CachingCondition.Enabled.class)
-    @Import({})
+    @Import(AspectConfiguration.class)
     static class Enabled {}
 
     @Configuration(proxyBeanMethods = false)

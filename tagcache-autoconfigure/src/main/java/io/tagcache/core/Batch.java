@@ -194,24 +194,25 @@ final class Batch<K> {
 
     private void refresh(List<Item<K>> due) {
         Caller background = region.engine.asyncCaller(null, null);
+        BatchLoader<K> reloader = loader.forReload();
         background.execute(() -> {
             List<Item<K>> reloads = new ArrayList<>();
             for (Item<K> item : due) {
                 // A key that depends on the calling thread comes out differently here, and so would the value.
-                if (item.search.result() instanceof Hit hit && isSameKey(item)) {
+                if (item.search.result() instanceof Hit hit && isSameKey(reloader, item)) {
                     reloads.add(new Item<>(item.element, hit.refreshSearch(background)));
                 }
             }
-            new Batch<>(region, loader, background, reloads).settle().exceptionally(error -> {
+            new Batch<>(region, reloader, background, reloads).settle().exceptionally(error -> {
                 logger.warn("A background reload for cache '" + region.name() + "' failed", Caller.unwrap(error));
                 return false;
             });
         });
     }
 
-    private boolean isSameKey(Item<K> item) {
+    private boolean isSameKey(BatchLoader<K> reloader, Item<K> item) {
         try {
-            return loader.key(item.element).equals(item.search.key);
+            return reloader.key(item.element).equals(item.search.key);
         } catch (RuntimeException e) {
             return false;
         }

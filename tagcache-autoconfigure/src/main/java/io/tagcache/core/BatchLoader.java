@@ -30,4 +30,9 @@ public interface BatchLoader<K> {
 
     /** Is told of a value that cannot be stored. Unless it throws, the caller still gets the value. */
     void refused(UnstorableValueException reason);
+
+    /** Returns the loader for a background reload, which outlives the call. */
+    default BatchLoader<K> forReload() {
+        return this;
+    }
 }

@@ -227,7 +227,9 @@ public final class DefaultTagCache implements TagCache {
     }
 
     static Policy policy(EntryOptions options) {
-        return options.getTtl() == null ? Policy.DEFAULT : new Policy(Object.class, options.getTtl(), null, null, true);
+        return options.getTtl() == null
+                ? Policy.DEFAULT
+                : new Policy(value -> true, options.getTtl(), null, null, true);
     }
 
     private static @Nullable ValueWrapper wrap(@Nullable Hit hit) {

@@ -78,6 +78,10 @@ public final class Load {
      */
     synchronized void inherit(String keyId, Collection<String> tags, @Nullable Stamp asOf) {
         inherited.add(keyId);
+        inherit(tags, asOf);
+    }
+
+    private synchronized void inherit(Collection<String> tags, @Nullable Stamp asOf) {
         inherited.addAll(tags);
         if (asOf != null) {
             oldest = oldest == null ? asOf : oldest.min(asOf);
@@ -85,11 +89,21 @@ public final class Load {
     }
 
     /** Keeps the result, and all that is built from it, out of the cache: it may rest on data that is not valid. */
-    void spoil() {
+    public void spoil() {
         for (Load load = this; load != null; load = load.parent) {
             synchronized (load) {
                 load.spoiled = true;
             }
+        }
+    }
+
+    /** Ends a load whose result no miss will take, and gives what it depends on to the enclosing load. */
+    public void handOn(@Nullable Throwable error, Collection<String> tags) {
+        Collected collected = end(error);
+        if (parent != null) {
+            parent.add(tags);
+            parent.add(collected.added());
+            parent.inherit(collected.inherited(), collected.oldest());
         }
     }
 

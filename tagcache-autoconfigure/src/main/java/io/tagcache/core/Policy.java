@@ -1,8 +1,8 @@
 package io.tagcache.core;
 
 import java.time.Duration;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
-import org.springframework.util.ClassUtils;
 
 /** How a caller wants its entries kept and loaded. Make one for each method, not for each call. */
 public final class Policy {
@@ -12,19 +12,19 @@ public final class Policy {
 
     private static final Duration SHORTEST = Duration.ofMillis(1);
 
-    static final Policy DEFAULT = new Policy(Object.class, null, null, null, true);
+    static final Policy DEFAULT = new Policy(value -> true, null, null, null, true);
 
     final long refreshAfter;
     final long staleIfError;
     final boolean exclusive;
 
-    private final Class<?> type;
+    private final Predicate<@Nullable Object> fits;
     private final long ttl;
 
     /**
      * Makes a policy.
      *
-     * @param type what a value must be an instance of; an entry with another, as an earlier release of the application
+     * @param fits the values that the caller can take; an entry with another, as an earlier release of the application
      *     may have left, is a logged miss
      * @param ttl the time to live, or null for that of the cache
      * @param refreshAfter the age past which a hit asks for a reload, or null for never
@@ -32,16 +32,29 @@ public final class Policy {
      * @param exclusive whether one caller loads a missing key while the others wait
      */
     public Policy(
-            Class<?> type,
+            Predicate<@Nullable Object> fits,
             @Nullable Duration ttl,
             @Nullable Duration refreshAfter,
             @Nullable Duration staleIfError,
             boolean exclusive) {
-        this.type = ClassUtils.resolvePrimitiveIfNecessary(type);
+        this.fits = fits;
         this.ttl = ttl == null ? 0 : nanos(ttl);
         this.refreshAfter = refreshAfter == null ? Long.MAX_VALUE : nanos(refreshAfter);
         this.staleIfError = staleIfError == null ? 0 : nanos(staleIfError);
         this.exclusive = exclusive;
+    }
+
+    private Policy(Policy other) {
+        this.fits = other.fits;
+        this.ttl = other.ttl;
+        this.refreshAfter = other.refreshAfter;
+        this.staleIfError = other.staleIfError;
+        this.exclusive = false;
+    }
+
+    /** Returns the same policy for a caller that loads without making the others wait. */
+    public Policy withoutLock() {
+        return new Policy(this);
     }
 
     long ttlOr(long cacheDefault) {
@@ -49,7 +62,7 @@ public final class Policy {
     }
 
     boolean accepts(@Nullable Object value) {
-        return value == null || type.isInstance(value);
+        return fits.test(value);
     }
 
     static long nanos(Duration duration) {

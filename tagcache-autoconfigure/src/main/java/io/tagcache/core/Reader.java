@@ -143,8 +143,10 @@ final class Reader {
 
     private @Nullable Hit hit(
             EntryKey key, Header header, @Nullable Object value, @Nullable Stamp asOf, Policy policy, Caller caller) {
-        if (value != null && !policy.accepts(value)) {
-            return unreadable(key, "it holds a " + value.getClass().getName() + ", which the method does not return");
+        if (!policy.accepts(value)) {
+            return value == null
+                    ? miss(key, "it holds null, which the method may not return")
+                    : unreadable(key, "it holds a " + value.getClass().getName() + " that the method could not return");
         }
         caller.read(key.id(), header.tags(), asOf);
         return new Hit(region, key, policy, header, value);

@@ -74,7 +74,8 @@ public final class Write {
                         region.writer.overwrite(key, entry, asOf == null ? evicted.position() : asOf, evicted, caller));
     }
 
-    private CompletableFuture<Boolean> evictOnly(EntryKey key) {
+    /** Evicts the key and stores nothing, for a value that is not to be cached. */
+    public CompletableFuture<Boolean> evictOnly(EntryKey key) {
         return region.engine.evict("put", List.of(key.id()), List.of(), caller).thenApply(evicted -> false);
     }
 }

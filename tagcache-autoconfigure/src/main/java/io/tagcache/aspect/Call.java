@@ -1,0 +1,86 @@
+package io.tagcache.aspect;
+
+import io.tagcache.aspect.expression.Scope;
+import io.tagcache.aspect.shape.Body;
+import io.tagcache.aspect.shape.Flow;
+import io.tagcache.aspect.shape.Outcome;
+import io.tagcache.core.Caller;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.aopalliance.intercept.MethodInvocation;
+import org.springframework.cache.Cache;
+
+/**
+ * One call of a cached method, with what is settled on the calling thread before anything runs: its caches, the keys
+ * that it reads, and the tags of its arguments.
+ *
+ * @param plan the method's plan
+ * @param invocation the call
+ * @param steps each of the method's operations
+ * @param reads where to look, in order
+ * @param tags the tags of the arguments
+ */
+record Call(Plan plan, MethodInvocation invocation, List<Step> steps, List<Slot> reads, CallTags tags) implements Flow {
+
+    static Call of(Plan plan, MethodInvocation invocation, List<Step> steps) {
+        List<Slot> reads = new ArrayList<>();
+        for (Step step : steps) {
+            if (step.is(Operation.Kind.READ) && step.operation().applies(step.scope())) {
+                reads.addAll(step.slots(step.scope(), plan.problems()));
+            }
+        }
+        return of(plan, invocation, steps, reads);
+    }
+
+    static Call of(Plan plan, MethodInvocation invocation, List<Step> steps, List<Slot> reads) {
+        return new Call(
+                plan,
+                invocation,
+                steps,
+                reads,
+                CallTags.fromArguments(plan, steps.get(0).scope()));
+    }
+
+    @Override
+    public CompletableFuture<Outcome> run(Caller caller, Body body) {
+        return new CallRun(this, caller, body).run();
+    }
+
+    @Override
+    public boolean caches() {
+        return steps.stream().anyMatch(step -> step.operation().kind().stores());
+    }
+
+    @Override
+    public boolean usesResult() {
+        return true;
+    }
+
+    Scope scope() {
+        return steps.get(0).scope();
+    }
+
+    /** An operation, and what its expressions see of this call, its caches included. */
+    record Step(Operation operation, Scope scope) {
+
+        boolean is(Operation.Kind kind) {
+            return operation.kind() == kind;
+        }
+
+        /** {@return the key in each of the caches, or none if it is not reliable} */
+        List<Slot> slots(Scope seen, Problems problems) {
+            List<Slot> slots = new ArrayList<>(1);
+            for (Cache cache : scope.getCaches()) {
+                Slot slot = slots.isEmpty()
+                        ? Slot.of(operation, seen, cache, problems)
+                        : slots.get(0).in(cache);
+                if (slot == null) {
+                    break;
+                }
+                slots.add(slot);
+            }
+            return slots;
+        }
+    }
+}

@@ -1,0 +1,77 @@
+package io.tagcache.aspect;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import io.tagcache.aspect.Operation.Kind;
+import io.tagcache.aspect.expression.CallExpression;
+import io.tagcache.aspect.shape.Body;
+import io.tagcache.aspect.shape.Outcome;
+import io.tagcache.core.Caller;
+import io.tagcache.core.Hit;
+import io.tagcache.core.Miss;
+import io.tagcache.core.Policy;
+import java.util.concurrent.CompletableFuture;
+
+/** The flow of a call, in Spring's order: early evictions, lookups until one hits, the {@link MethodRun}, late evictions. */
+final class CallRun {
+
+    private final Call call;
+    private final Plan plan;
+    private final Caller caller;
+    private final Body body;
+    private final MethodRun method;
+
+    CallRun(Call call, Caller caller, Body body) {
+        this.call = call;
+        this.plan = call.plan();
+        this.caller = caller;
+        this.body = body;
+        this.method = new MethodRun(call, body);
+    }
+
+    CompletableFuture<Outcome> run() {
+        if (call.steps().size() == 1 && call.steps().get(0).is(Kind.READ)) {
+            return lookUp(0);
+        }
+        return Evictions.run(call, Kind.EVICT_BEFORE, null, caller)
+                .thenCompose(evicted -> lookUp(0))
+                .thenCompose(outcome -> outcome.error() != null
+                        ? completedFuture(outcome)
+                        : Evictions.run(call, Kind.EVICT_AFTER, outcome.value(), caller)
+                                .thenApply(evicted -> outcome));
+    }
+
+    private CompletableFuture<Outcome> lookUp(int index) {
+        if (index == call.reads().size()) {
+            return method.run(caller);
+        }
+        Slot slot = call.reads().get(index);
+        // One lock is enough, and two could be taken in opposite orders.
+        Policy policy = index == 0 ? plan.policy() : plan.policy().withoutLock();
+        return slot.region()
+                .lookup(slot.entryKey(), policy, call.tags()::known, caller)
+                .thenCompose(found -> {
+                    if (found instanceof Hit hit) {
+                        return hit(slot, hit);
+                    }
+                    method.claim(slot, (Miss) found);
+                    return lookUp(index + 1);
+                });
+    }
+
+    private CompletableFuture<Outcome> hit(Slot slot, Hit hit) {
+        method.abandonClaims();
+        if (call.steps().stream().anyMatch(CallRun::mayPut)) {
+            return method.run(caller);
+        }
+        if (hit.takeRefresh()) {
+            hit.refresh(miss -> new MethodRun(call, body.detached()).reload(slot, miss));
+        }
+        return completedFuture(plan.served(hit));
+    }
+
+    private static boolean mayPut(Call.Step step) {
+        CallExpression condition = step.operation().condition();
+        return step.is(Kind.PUT) && (condition == null || condition.mayHold(step.scope()));
+    }
+}
