@@ -215,7 +215,7 @@
                 <include>io/tagcache/*.java</include>
                 <include>io/tagcache/annotation/*.java</include>
               </sourceFileIncludes>
-              <doclint>all,-missing,-reference</doclint>
+              <doclint>all,-missing</doclint>
               <legacyMode>true</legacyMode>
               <quiet>true</quiet>
             </configuration>
