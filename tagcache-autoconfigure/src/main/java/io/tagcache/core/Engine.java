@@ -13,6 +13,7 @@ import java.util.concurrent.CompletableFuture;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
+import org.springframework.core.task.TaskDecorator;
 
 /** What the caches of one manager share, and the one path that every eviction takes. */
 final class Engine {
@@ -53,9 +54,13 @@ final class Engine {
         return new Caller(Load.current(), transaction, transaction == null ? transactions.snapshot() : null, mailbox);
     }
 
+    /** The caller's span goes along, or a load that begins on the pool would start a trace of its own. */
     private Mailbox pooled() {
+        Observation span = surroundings.observations().get().getCurrentObservation();
+        TaskDecorator decorator = surroundings.decorator().get();
         return new Mailbox.Pooled(
-                surroundings.executor(), surroundings.decorator().get());
+                surroundings.executor(),
+                span == null ? decorator : steps -> decorator.decorate(() -> span.scoped(steps)));
     }
 
     Observation observe(String name, String label, String value) {

@@ -80,6 +80,11 @@ public final class NearCache implements LogFollower {
         return entries.policy().eviction().orElseThrow().weightedSize().orElseThrow();
     }
 
+    /** Returns the headers of the entries that are neither evicted nor expired. */
+    public Stream<Header> headers() {
+        return kept().map(entry -> entry.getValue().header());
+    }
+
     Stream<Map.Entry<EntryKey, NearEntry>> kept() {
         long now = System.nanoTime();
         return entries.asMap().entrySet().stream().filter(entry -> isKept(entry.getValue(), now));

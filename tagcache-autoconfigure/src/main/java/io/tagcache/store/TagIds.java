@@ -45,14 +45,17 @@ public final class TagIds {
         return "k" + cacheId.substring(1) + ":";
     }
 
+    public static boolean isTag(String id) {
+        return id.charAt(0) == 't';
+    }
+
     public static boolean isKey(String id) {
         return id.charAt(0) == 'k';
     }
 
     /** Returns an id for people to read: a user's tag as it was written, otherwise its kind and its text. */
     public static String describe(String id) {
-        String text = ESCAPED.matcher(id.substring(1))
-                .replaceAll(code -> Matcher.quoteReplacement(Character.toString(Integer.parseInt(code.group(1), 16))));
+        String text = unescape(id.substring(1));
         return switch (id.charAt(0)) {
             case 'c' -> "cache " + text;
             case 'k' -> "key " + text;
@@ -92,6 +95,11 @@ public final class TagIds {
             }
         }
         return escaped.toString();
+    }
+
+    public static String unescape(String text) {
+        return ESCAPED.matcher(text)
+                .replaceAll(code -> Matcher.quoteReplacement(Character.toString(Integer.parseInt(code.group(1), 16))));
     }
 
     private static boolean isPlain(char c) {

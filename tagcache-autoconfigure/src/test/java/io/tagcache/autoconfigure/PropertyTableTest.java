@@ -45,6 +45,6 @@ class PropertyTableTest {
     private static List<Map<String, Object>> metadata() throws IOException {
         return JsonPath.read(
                 Files.readString(Path.of("target/classes/META-INF/spring-configuration-metadata.json")),
-                "$.properties");
+                "$.properties[?(@.name =~ /tagcache.*/)]");
     }
 }
