@@ -155,8 +155,9 @@ public final class Node implements AutoCloseable {
             // A variable such as SPRING_DATA_REDIS_URL must not lead a test to somebody's own server.
             sources.remove(StandardEnvironment.SYSTEM_ENVIRONMENT_PROPERTY_SOURCE_NAME);
             sources.addFirst(new MapPropertySource("node", new LinkedHashMap<>(properties)));
+            String[] packages = beans.stream().map(Class::getPackageName).toArray(String[]::new);
             AutoConfigurationPackages.register(
-                    context, beans.stream().map(Class::getPackageName).toArray(String[]::new));
+                    context, beans.isEmpty() ? new String[] {Node.class.getPackageName()} : packages);
             beans.forEach(context::register);
             initializers.forEach(initializer -> initializer.accept(context));
             context.register(Configurations.getClasses(AutoConfigurations.of(autoConfigurationClasses())));

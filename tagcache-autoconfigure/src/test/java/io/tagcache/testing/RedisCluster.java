@@ -4,6 +4,7 @@ import static io.tagcache.testing.Waiting.await;
 
 import io.lettuce.core.cluster.SlotHash;
 import io.lettuce.core.cluster.models.partitions.ClusterPartitionParser;
+import io.lettuce.core.cluster.models.partitions.RedisClusterNode.NodeFlag;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -75,7 +76,7 @@ public final class RedisCluster implements Redis {
         int slot = SlotHash.getSlot(key);
         return masters().stream()
                 .filter(master -> ClusterPartitionParser.parse(master.admin().clusterNodes()).stream()
-                        .anyMatch(node -> node.getUri().getPort() == master.port() && node.hasSlot(slot)))
+                        .anyMatch(node -> node.is(NodeFlag.MYSELF) && node.hasSlot(slot)))
                 .findFirst()
                 .orElseThrow(() -> new IllegalStateException("No running master serves slot " + slot));
     }

@@ -11,9 +11,10 @@ import java.net.Socket;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Predicate;
 
 /** A faulty network on loopback between nodes and one {@link RedisServer}. */
@@ -22,7 +23,7 @@ public final class TcpProxy implements Redis {
     private final RedisServer server;
     private final ServerSocket listener;
     private final Set<Link> links = ConcurrentHashMap.newKeySet();
-    private final AtomicReference<Hold> hold = new AtomicReference<>();
+    private final Queue<Hold> holds = new ConcurrentLinkedQueue<>();
     private volatile boolean refusing;
     private volatile boolean discarding;
     private volatile Duration delay = Duration.ZERO;
@@ -41,9 +42,13 @@ public final class TcpProxy implements Redis {
         }
     }
 
+    public int port() {
+        return listener.getLocalPort();
+    }
+
     @Override
     public Map<String, String> properties() {
-        return RedisServer.propertiesOf(listener.getLocalPort());
+        return RedisServer.propertiesOf(port());
     }
 
     @Override
@@ -98,7 +103,7 @@ public final class TcpProxy implements Redis {
 
     private Gate hold(boolean request, Predicate<String> matcher) {
         Gate gate = new Gate();
-        hold.set(new Hold(request, matcher, gate));
+        holds.add(new Hold(request, matcher, gate));
         return gate;
     }
 
@@ -171,12 +176,13 @@ public final class TcpProxy implements Redis {
         }
 
         private void pause(boolean request, byte[] buffer, int length) throws InterruptedException {
-            Hold wanted = hold.get();
-            if (wanted != null
-                    && wanted.request() == request
-                    && wanted.matcher().test(new String(buffer, 0, length, ISO_8859_1))
-                    && hold.compareAndSet(wanted, null)) {
-                wanted.gate().pass();
+            for (Hold hold : List.copyOf(holds)) {
+                if (hold.request() == request
+                        && hold.matcher().test(new String(buffer, 0, length, ISO_8859_1))
+                        && holds.remove(hold)) {
+                    hold.gate().pass();
+                    break;
+                }
             }
             if (!delay.isZero()) {
                 Thread.sleep(delay.toMillis());

@@ -1,0 +1,58 @@
+package io.tagcache.contract;
+
+import io.tagcache.TagCache;
+import io.tagcache.testing.Node;
+import java.util.UUID;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.TestInstance;
+import org.junit.jupiter.api.Timeout;
+
+/** What every store must do, as one node sees it. */
+@TestInstance(TestInstance.Lifecycle.PER_CLASS)
+@Timeout(120)
+abstract class StoreContract
+        implements SpringCacheContract,
+                TagContract,
+                InheritanceContract,
+                BatchContract,
+                CompareAndSetContract,
+                ExpiryContract,
+                TextContract,
+                LimitContract {
+
+    private Node node;
+    private TagCache cache;
+
+    abstract Node.Builder store();
+
+    @BeforeAll
+    void startNode() {
+        // The long waits make a needless one fail its test, and keep a busy machine from looking like an outage.
+        node = store().properties("tagcache.lock.wait=10m", "tagcache.redis.timeout=30s")
+                .properties("tagcache.caches." + NO_NULLS + ".cache-null-values=false")
+                .properties("tagcache.caches." + SHORT_LIVED + ".ttl=300ms")
+                .start();
+    }
+
+    @BeforeEach
+    void createCache() {
+        cache = node.cache("cache-" + UUID.randomUUID());
+    }
+
+    @AfterAll
+    void stopNode() {
+        node.close();
+    }
+
+    @Override
+    public Node node() {
+        return node;
+    }
+
+    @Override
+    public TagCache cache() {
+        return cache;
+    }
+}

@@ -1,0 +1,61 @@
+package io.tagcache.promise;
+
+import io.tagcache.testing.Node;
+import java.util.UUID;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.TestInstance;
+import org.junit.jupiter.api.Timeout;
+
+/** The promises that hold between two nodes on every store. */
+@TestInstance(TestInstance.Lifecycle.PER_CLASS)
+@Timeout(300)
+abstract class Promises implements EvictedMeansGone, OneLoadPerKey, HitsEqualResults, AnnotatedRaces {
+
+    private Node first;
+    private Node second;
+    private String cacheName;
+
+    abstract Node.Builder application();
+
+    Node startSecond(Node.Builder application) {
+        return application.start();
+    }
+
+    @BeforeAll
+    void startNodes() {
+        // The long waits make a needless one fail its test, and keep a busy machine from looking like an outage.
+        Node.Builder application = application()
+                .beans(Newsroom.class)
+                .properties("tagcache.lock.wait=10m", "tagcache.lock.expiry=10m", "tagcache.redis.timeout=30s");
+        first = application.start();
+        second = startSecond(application);
+    }
+
+    @BeforeEach
+    void nameCache() {
+        cacheName = "cache-" + UUID.randomUUID();
+    }
+
+    @AfterAll
+    void stopNodes() {
+        second.close();
+        first.close();
+    }
+
+    @Override
+    public Node first() {
+        return first;
+    }
+
+    @Override
+    public Node second() {
+        return second;
+    }
+
+    @Override
+    public String cacheName() {
+        return cacheName;
+    }
+}

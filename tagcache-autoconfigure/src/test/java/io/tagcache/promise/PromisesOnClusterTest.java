@@ -1,0 +1,24 @@
+package io.tagcache.promise;
+
+import io.tagcache.testing.Node;
+import io.tagcache.testing.Redis;
+import io.tagcache.testing.RedisCluster;
+
+class PromisesOnClusterTest extends Promises implements LostKeys {
+
+    @Override
+    public Redis redis() {
+        return RedisCluster.shared();
+    }
+
+    /** Each round takes several times as many messages here. */
+    @Override
+    public int rounds(int ideally) {
+        return ideally / 10;
+    }
+
+    @Override
+    Node.Builder application() {
+        return Node.on(redis());
+    }
+}

@@ -1,0 +1,216 @@
+package io.tagcache.promise;
+
+import static io.tagcache.EntryOptions.tags;
+import static io.tagcache.promise.Fills.fill;
+import static io.tagcache.testing.Waiting.await;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.lettuce.core.ScriptOutputType;
+import io.tagcache.TagCache;
+import io.tagcache.TagCacheManager;
+import io.tagcache.testing.Node;
+import io.tagcache.testing.NodeProcess;
+import io.tagcache.testing.RedisServer;
+import java.time.Duration;
+import java.util.UUID;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** Eviction does no work for each entry, memory comes back by itself, and no key is ever listed. */
+@Timeout(300)
+class RedisMemoryTest {
+
+    private static final String COPY_ENTRY = """
+            for i = ARGV[1], ARGV[2] do
+              local id = 'kitems:copy' .. i
+              redis.call('COPY', KEYS[1], 'app:1:e{' .. id .. '}')
+              redis.call('SADD', 'app:1:s{tnews}', id)
+              redis.call('SADD', 'app:1:s{citems}', id)
+            end
+            """;
+
+    private static RedisServer server;
+    private static Node.Builder application;
+
+    static class Evictor implements NodeProcess.Commands {
+
+        private final TagCacheManager manager;
+
+        Evictor(TagCacheManager manager) {
+            this.manager = manager;
+        }
+
+        @Override
+        public String run(String tag) {
+            manager.evictTags(tag);
+            return "evicted";
+        }
+    }
+
+    @BeforeAll
+    static void startRedis() {
+        server = RedisServer.start();
+        application = Node.on(server).properties("tagcache.key-prefix=app", "tagcache.redis.timeout=30s");
+    }
+
+    @BeforeEach
+    void emptyRedis() {
+        server.admin().flushall();
+        server.resetStats();
+    }
+
+    @AfterEach
+    void noKeysWereListed() {
+        assertThat(server.commandCalls()).doesNotContainKeys("keys", "scan", "smembers", "flushdb", "flushall");
+    }
+
+    @AfterAll
+    static void stopRedis() {
+        server.close();
+    }
+
+    private static long keyCount() {
+        return server.admin().dbsize();
+    }
+
+    private static long dataBytes() {
+        return Long.parseLong(server.info("used_memory_dataset"));
+    }
+
+    private static long setSize(String id) {
+        return server.admin().scard("app:1:s{" + id + "}");
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"BY_TAG", "BY_CLEAR"})
+    void evictionGivesBackEntriesAndTheSetsOfTheirOtherTags(Eviction eviction) {
+        try (Node node = application.start()) {
+            long before = dataBytes();
+            fill(node.cache("items"), 10_000, key -> tags(Eviction.TAG, "item:" + key, "group:" + key % 10));
+            long filled = dataBytes() - before;
+            assertThat(keyCount()).isGreaterThan(10_000);
+
+            eviction.run(node, "items", "unused");
+
+            // The version of each group may be left to expire.
+            await().untilAsserted(() -> assertThat(keyCount()).isLessThan(20));
+            await().untilAsserted(() -> assertThat(dataBytes() - before).isLessThan(filled / 4));
+        }
+    }
+
+    @Test
+    void sweepSparesEntriesThatWereFilledAfterTheEviction() {
+        try (Node node = application
+                .properties("tagcache.caches.items.near.enabled=false")
+                .start()) {
+            TagCache cache = node.cache("items");
+            fill(cache, 5000, key -> tags("news"));
+
+            node.manager().evictTags("news");
+            fill(cache, 2000, key -> tags("news"));
+
+            await().untilAsserted(() -> assertThat(setSize("tnews")).isEqualTo(2000));
+            assertThat(IntStream.range(0, 2000).mapToObj(cache::get)).doesNotContainNull();
+            node.manager().evictTags("news");
+            await().untilAsserted(() -> assertThat(keyCount()).isLessThan(10));
+        }
+    }
+
+    @Test
+    void setOfABusyTagShrinksAsItsEntriesExpire() {
+        try (Node node = application.start()) {
+            TagCache cache = node.cache("items");
+            cache.put("lasting", "value", tags("busy"));
+
+            fill(cache, 100_000, key -> tags("busy").ttl(Duration.ofSeconds(1)));
+
+            await().untilAsserted(() -> {
+                cache.get(UUID.randomUUID(), tags("busy").ttl(Duration.ofMillis(100)), () -> "value");
+                assertThat(setSize("tbusy")).isLessThan(2000);
+                assertThat(setSize("citems")).isLessThan(2000);
+            });
+            assertThat(cache.get("lasting", String.class)).isEqualTo("value");
+        }
+    }
+
+    @Test
+    void setShrinksAsItsEntriesAreEvictedByKeyOrMoveToAnotherTag() {
+        try (Node node = application.start()) {
+            TagCache cache = node.cache("items");
+            cache.put("lasting", "value", tags("busy"));
+
+            for (int key = 0; key < 4000; key++) {
+                cache.get(key, tags("busy"), () -> "value");
+                if (key % 2 == 0) {
+                    cache.evict(key);
+                } else {
+                    cache.put(key, "value", tags("elsewhere"));
+                }
+            }
+
+            await().untilAsserted(() -> {
+                cache.get(UUID.randomUUID(), tags("busy").ttl(Duration.ofMillis(100)), () -> "value");
+                assertThat(setSize("tbusy")).isLessThan(1000);
+            });
+        }
+    }
+
+    @Test
+    void everythingButTheControlStateExpiresWithTheEntries() {
+        try (Node node = application.start()) {
+            fill(node.cache("items"), 100, key -> tags("news", "item:" + key).ttl(Duration.ofMillis(500)));
+        }
+
+        await().untilAsserted(() -> assertThat(keyCount()).isOne());
+    }
+
+    @Test
+    void smallHeapEvictsHalfAMillionEntriesInBoundedSteps() {
+        try (Node node = application.start();
+                NodeProcess small = Node.on(server)
+                        .properties("tagcache.key-prefix=app", "tagcache.redis.timeout=30s")
+                        .beans(Evictor.class)
+                        .fork("-Xmx48m", "-XX:+ExitOnOutOfMemoryError")) {
+            node.cache("items").put("original", "value", tags("news"));
+            String[] original = {"app:1:e{" + server.admin().srandmember("app:1:s{tnews}") + "}"};
+            for (int from = 0; from < 500_000; from += 10_000) {
+                server.admin().eval(COPY_ENTRY, ScriptOutputType.VALUE, original, "" + from, "" + (from + 9999));
+            }
+            server.resetStats();
+
+            small.call("news");
+
+            assertThat(keyCount()).as("entries left to the background").isGreaterThan(100_000);
+            assertThat(node.cache("items").get("original")).isNull();
+            await().until(() -> keyCount() < 450_000);
+            assertThat(server.calls("sscan"))
+                    .as("pages, for the first 50,000 entries")
+                    .isGreaterThan(50);
+            assertThat(small.isRunning()).isTrue();
+        }
+    }
+
+    @Test
+    void fillingMissesBroadcastsNothing() {
+        try (Node writer = application.start();
+                Node reader = application.start()) {
+            writer.cache("items").put("warm", "value");
+            assertThat(reader.cache("items").get("warm")).isNotNull();
+            server.resetStats();
+
+            for (int key = 0; key < 10_000; key++) {
+                writer.cache("items").get(key, tags("news"), () -> "value");
+            }
+
+            assertThat(keyCount()).isGreaterThan(10_000);
+            assertThat(server.commandCalls()).doesNotContainKeys("publish", "spublish");
+        }
+    }
+}
