@@ -48,8 +48,11 @@ final class Reads {
             if (header == null) {
                 return completedFuture(Found.missing(bytes == null ? Header.NO_TOKEN : EntryFormat.token(bytes)));
             }
-            return header.tags().equals(expected)
-                    ? completedFuture(found(header, bytes, EntryFormat.hasVersions(bytes, values, 1)))
+            boolean guessed = header.tags().equals(expected);
+            boolean matches = guessed && EntryFormat.hasVersions(bytes, values, 1);
+            // Another shard may have given its version before a fill, and this one its entry after it.
+            return matches || (guessed && !pipeline.isClustered())
+                    ? completedFuture(found(header, bytes, matches))
                     : isValid(pipeline, header, bytes).thenApply(valid -> found(header, bytes, valid));
         });
     }

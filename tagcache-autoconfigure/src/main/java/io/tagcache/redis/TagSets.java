@@ -79,19 +79,21 @@ final class TagSets {
             int strays = entries.size() - live;
             return Futures.all(removals)
                     .thenCompose(removed -> Futures.each(
-                            goneByTag.entrySet(), gone -> detach(pipeline, gone.getKey(), gone.getValue(), true)))
-                    .thenCompose(detached -> detach(pipeline, tag, retagged, false))
+                            goneByTag.entrySet(), gone -> detach(pipeline, gone.getKey(), gone.getValue(), true, tag)))
+                    .thenCompose(detached -> detach(pipeline, tag, retagged, false, tag))
                     .thenApply(detached -> strays);
         });
     }
 
     private static CompletableFuture<List<Step.Reply>> detach(
-            Pipeline pipeline, String tag, Collection<String> ids, boolean gone) {
+            Pipeline pipeline, String tag, Collection<String> ids, boolean gone, String sweptTag) {
+        int swept = tag.equals(sweptTag) ? 1 : 0;
         return Futures.each(
                 Pipeline.chunks(ids),
-                chunk -> pipeline.run(new Step(Script.ENTRIES, "detach", tag, KeyLayout.join(chunk), gone ? 1 : 0)
-                        .on(tag, SET, VERSION)
-                        .weighing(chunk.size() + 1)));
+                chunk ->
+                        pipeline.run(new Step(Script.ENTRIES, "detach", tag, KeyLayout.join(chunk), gone ? 1 : 0, swept)
+                                .on(tag, SET, VERSION)
+                                .weighing(chunk.size() + 1)));
     }
 
     private byte[] key(String tag) {

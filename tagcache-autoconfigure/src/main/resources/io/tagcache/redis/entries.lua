@@ -192,15 +192,16 @@ steps.remove = {2, function(id, token)
   return call('GETRANGE', key('e', id), '0', '7') == token and call('UNLINK', key('e', id)) or 0
 end}
 
--- Takes entries out of a tag's set. If `gone`, an entry that has been filled again meanwhile stays.
-steps.detach = {3, function(tag, ids, gone)
-  local set = key('s', tag)
+-- Takes entries out of a tag's set. If `gone`, an entry that has been filled again meanwhile stays. The version goes
+-- with the last member, unless this is the `swept` set: a member without an entry may be a fill that is under way.
+steps.detach = {4, function(tag, ids, gone, swept)
+  local set, removed = key('s', tag), 0
   for id in gmatch(ids, ID) do
     if not (WHOLE and gone == '1' and call('EXISTS', key('e', id)) == 1) then
-      call('SREM', set, id)
+      removed = removed + call('SREM', set, id)
     end
   end
-  if call('EXISTS', set) == 0 then
+  if swept == '0' and removed > 0 and call('EXISTS', set) == 0 then
     call('DEL', key('v', tag))
     versions[tag], lives[tag] = nil, nil
   end
