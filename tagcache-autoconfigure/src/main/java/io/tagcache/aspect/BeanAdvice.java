@@ -35,6 +35,9 @@ final class BeanAdvice {
                     ? SpringOperations.of(method, targetClass, interceptor, infrastructure)
                     : null;
             if (springs != null || tagging.isOnMethod()) {
+                if (tagging.isOnMethod()) {
+                    checkModifiers(method, false);
+                }
                 MethodName name = new MethodName(beanName, method, isOverloaded(method, methods));
                 add(method.read(() -> new CachedMethod(name, tagging, springs, infrastructure)));
             }
@@ -103,7 +106,7 @@ final class BeanAdvice {
         if (barrier != null) {
             throw method.invalid(
                     "it is " + barrier + ", so no proxy can reach it",
-                    "Remove '" + barrier + "', and call the method through the bean, from another one.");
+                    "Make it public and neither static nor final, and call it from another bean.");
         }
     }
 

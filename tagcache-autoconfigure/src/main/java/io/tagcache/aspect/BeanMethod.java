@@ -122,12 +122,18 @@ record BeanMethod(Class<?> beanClass, Method implementation, List<Method> declar
         return types.length > 0 && types[types.length - 1].getName().equals(CONTINUATION);
     }
 
-    /** {@return the modifier that keeps calls from every proxy, or from the one given, or null if there is none} */
+    /** {@return what keeps calls from a class proxy, or else from every proxy, or null if nothing does} */
     @Nullable
     String barrier(boolean classProxy) {
-        int barred = Modifier.PRIVATE | Modifier.STATIC | (classProxy ? Modifier.FINAL : 0);
-        int modifiers = declaration().getModifiers() & barred;
-        return modifiers == 0 ? null : Modifier.toString(modifiers);
+        int modifiers = declaration().getModifiers();
+        int barred = modifiers & (Modifier.PRIVATE | Modifier.STATIC | (classProxy ? Modifier.FINAL : 0));
+        if (barred != 0) {
+            return Modifier.toString(barred);
+        }
+        boolean visible = Modifier.isPublic(modifiers)
+                || Modifier.isProtected(modifiers)
+                || declaration().getDeclaringClass().getPackageName().equals(beanClass.getPackageName());
+        return visible ? null : "package-private in another package";
     }
 
     /** {@return what is read from this method's annotations, with any mistake in them reported against it} */

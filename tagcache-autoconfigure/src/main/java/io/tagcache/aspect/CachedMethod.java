@@ -5,10 +5,14 @@ import io.tagcache.aspect.shape.ReturnShape;
 import java.lang.reflect.Method;
 import java.util.List;
 import java.util.Objects;
+import java.util.stream.Stream;
 import org.aopalliance.intercept.MethodInterceptor;
 import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.BeansException;
+import org.springframework.cache.annotation.CachePut;
+import org.springframework.cache.annotation.Cacheable;
+import org.springframework.cache.annotation.Caching;
 import org.springframework.cache.interceptor.CacheInterceptor;
 
 /**
@@ -46,6 +50,12 @@ final class CachedMethod implements MethodInterceptor {
         if (tagging.isOnMethod() && shape.isVoid()) {
             throw new Mistake(
                     "it returns nothing, so there is nothing to cache", "Use @EvictTags on a method that writes.");
+        }
+        if (springs == null
+                && Stream.of(Cacheable.class, CachePut.class, Caching.class)
+                        .anyMatch(type -> !method.find(type).isEmpty())) {
+            // Caching is woven in with AspectJ, or done by an advisor that is not Spring's.
+            throw anotherManager();
         }
         if (springs != null && !springs.stores()) {
             throw new Mistake(

@@ -59,7 +59,7 @@ record EvictTagsRule(Tags tags, @Nullable CallExpression condition) {
             List<RuntimeException> failures,
             Problems problems) {
         Reading after = read(scope);
-        Object result = outcome.error() == null ? ObjectUtils.unwrapOptional(outcome.value()) : null;
+        Object result = ObjectUtils.unwrapOptional(outcome.value());
         Scope ended = scope.withResult(result);
         boolean byResult = condition != null && condition.usesResult() && outcome.error() == null;
         if (byResult ? !holds(ended, failures) : !before.applies() && !after.applies()) {

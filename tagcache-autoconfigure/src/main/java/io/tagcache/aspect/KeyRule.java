@@ -9,7 +9,11 @@ import org.springframework.cache.interceptor.SimpleKeyGenerator;
 interface KeyRule {
 
     /** For a cache that one method has to itself. A lone argument is passed as it is, so a hit builds no text. */
-    KeyRule ARGUMENTS = scope -> scope.getArgs().length == 1 ? scope.getArgs()[0] : scope.getArgs();
+    KeyRule ARGUMENTS = scope -> switch (scope.getArgs().length) {
+        case 0 -> "";
+        case 1 -> scope.getArgs()[0];
+        default -> scope.getArgs();
+    };
 
     /** The default of Spring's annotations. */
     @SuppressWarnings("NullAway") // It takes null arguments.

@@ -1,15 +1,16 @@
 package io.tagcache.aspect;
 
+import io.tagcache.annotation.CacheTagged;
 import java.lang.reflect.Modifier;
 import java.lang.reflect.Proxy;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
-import org.springframework.aop.config.AopConfigUtils;
 import org.springframework.aop.framework.Advised;
 import org.springframework.aop.framework.AopProxyUtils;
-import org.springframework.aop.framework.ProxyConfig;
 import org.springframework.aop.scope.ScopedProxyUtils;
 import org.springframework.aop.support.AopUtils;
 import org.springframework.beans.factory.SmartInitializingSingleton;
@@ -26,11 +27,12 @@ import org.springframework.util.ClassUtils;
 public final class TagCacheBeanPostProcessor
         implements SmartInstantiationAwareBeanPostProcessor, SmartInitializingSingleton, Ordered {
 
+    private static final Log logger = LogFactory.getLog(TagCacheBeanPostProcessor.class);
+
     private final ConfigurableListableBeanFactory beans;
     private final TagCacheAdvisor marker;
     private final Infrastructure infrastructure;
     private final Map<BeanId, BeanAdvice> advice = new ConcurrentHashMap<>();
-    private volatile boolean started;
 
     /**
      * Creates the post-processor.
@@ -54,14 +56,12 @@ public final class TagCacheBeanPostProcessor
     @Override
     public Object postProcessBeforeInitialization(Object bean, String beanName) {
         Class<?> type = bean.getClass();
-        if (Modifier.isFinal(type.getModifiers()) && !Proxy.isProxyClass(type) && marker.isAnnotated(type)) {
-            if (getsClassProxy(type)) {
-                throw BeanMethod.allOf(type).stream()
-                        .filter(BeanMethod::hasOwnAnnotations)
-                        .findFirst()
-                        .orElseThrow()
-                        .invalid("its class is final, so no proxy can reach it", "Make the class non-final.");
-            }
+        if (Modifier.isFinal(type.getModifiers()) && type.getInterfaces().length == 0 && marker.isAnnotated(type)) {
+            throw BeanMethod.allOf(type).stream()
+                    .filter(BeanMethod::hasOwnAnnotations)
+                    .findFirst()
+                    .orElseThrow()
+                    .invalid("its class is final, so no proxy can reach it", "Make the class non-final.");
         }
         return bean;
     }
@@ -83,10 +83,12 @@ public final class TagCacheBeanPostProcessor
                         adviceFor(beanName, type, AopProxyUtils.ultimateTargetClass(bean), chain.springInterceptor());
                 found.checkReach(AopUtils.isJdkDynamicProxy(bean) ? List.of(proxy.getProxiedInterfaces()) : null);
                 found.installIn(chain);
-                if (started) {
-                    found.prepare();
-                }
             }
+        } else if (bean.getClass().getDeclaredAnnotation(CacheTagged.class) != null
+                && !advice.containsKey(BeanId.of(beanName, bean.getClass()))) {
+            logger.warn(
+                    bean.getClass().getName() + " has no cached method. On a class, @CacheTagged only adds its tags to"
+                            + " the methods that have @CacheTagged, @Cacheable or @CachePut themselves.");
         }
         return bean;
     }
@@ -98,7 +100,6 @@ public final class TagCacheBeanPostProcessor
                 checkAhead(name, beans.getType(name, false));
             }
         }
-        started = true;
         List.copyOf(advice.values()).forEach(BeanAdvice::prepare);
     }
 
@@ -116,18 +117,17 @@ public final class TagCacheBeanPostProcessor
 
     private BeanAdvice adviceFor(
             String beanName, Class<?> type, Class<?> targetClass, @Nullable CacheInterceptor springs) {
-        String name =
-                ScopedProxyUtils.isScopedTarget(beanName) ? ScopedProxyUtils.getOriginalBeanName(beanName) : beanName;
         return advice.computeIfAbsent(
-                new BeanId(name, ClassUtils.getUserClass(type)),
-                id -> new BeanAdvice(name, id.type(), targetClass, springs, infrastructure));
+                BeanId.of(beanName, type),
+                id -> new BeanAdvice(id.name(), id.type(), targetClass, springs, infrastructure));
     }
 
-    private boolean getsClassProxy(Class<?> type) {
-        return type.getInterfaces().length == 0
-                || beans.getBean(AopConfigUtils.AUTO_PROXY_CREATOR_BEAN_NAME, ProxyConfig.class)
-                        .isProxyTargetClass();
-    }
+    private record BeanId(String name, Class<?> type) {
 
-    private record BeanId(String name, Class<?> type) {}
+        static BeanId of(String name, Class<?> type) {
+            return new BeanId(
+                    ScopedProxyUtils.isScopedTarget(name) ? ScopedProxyUtils.getOriginalBeanName(name) : name,
+                    ClassUtils.getUserClass(type));
+        }
+    }
 }

@@ -133,13 +133,15 @@ public final class Region {
         return new Load(caller.load, loading, engine.observe("tagcache.load", "cache", name));
     }
 
-    /** Begins an overwrite. Its value must be made after the future has completed. */
+    /** Begins an overwrite, which evicts as {@link #evict} does. Its value must be made after the future has completed. */
     public CompletableFuture<Write> beginPut(Caller caller) {
         CompletableFuture<Stamp> now = caller.transaction == null
                 ? engine.store.stamp()
                 : CompletableFuture.completedFuture(caller.transaction.start());
         return caller.then(
-                now, stamp -> CompletableFuture.completedFuture(new Write(this, caller, caller.oldest(stamp))));
+                now,
+                stamp -> CompletableFuture.completedFuture(
+                        new Write(this, caller, caller.oldest(stamp), EntryKey::aliasIds)));
     }
 
     /**
@@ -148,8 +150,7 @@ public final class Region {
      * @param immediate whether to evict now, as well as when the caller's transaction commits
      */
     public CompletableFuture<Boolean> evict(Object key, boolean immediate, Caller caller) {
-        return evict(
-                "key", Keys.aliases(key).stream().map(alias -> key(alias).id()).toList(), immediate, caller);
+        return evict("key", key(key).aliasIds(), immediate, caller);
     }
 
     /** Evicts a key that was fixed earlier, and no other. */

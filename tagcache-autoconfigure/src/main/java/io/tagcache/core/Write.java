@@ -10,6 +10,7 @@ import io.tagcache.store.Stamp;
 import java.util.Collection;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** An overwrite, begun before its value is made. It holds nothing, so it need not be ended. */
@@ -19,9 +20,16 @@ public final class Write {
     private final Caller caller;
     private final @Nullable Stamp stamp;
     private final int mark;
+    private final Function<EntryKey, List<String>> replaced;
 
     /** With no stamp, the value counts as made when its key is evicted. */
     Write(Region region, Caller caller, @Nullable Stamp stamp) {
+        this(region, caller, stamp, key -> List.of(key.id()));
+    }
+
+    /** As above, with the ids that an overwrite of a key evicts. */
+    Write(Region region, Caller caller, @Nullable Stamp stamp, Function<EntryKey, List<String>> replaced) {
+        this.replaced = replaced;
         this.region = region;
         this.caller = caller;
         this.stamp = stamp == null && caller.transaction != null ? caller.transaction.start() : stamp;
@@ -65,17 +73,20 @@ public final class Write {
         Engine engine = region.engine;
         Transaction transaction = caller.transaction;
         if (transaction != null && asOf != null) {
+            transaction.evictLater(replaced.apply(key), List.of());
             boolean staged = transaction.stage(
                     new Transaction.Staged(region, key, entry, asOf, engine.near.position(), Fill.ANY), mark);
             return staged ? completedFuture(false) : evictOnly(key);
         }
-        return engine.evictNow("put", List.of(key.id()), List.of(), asOf == null ? Stamp.NONE : asOf, caller)
+        return engine.evictNow("put", replaced.apply(key), List.of(), asOf == null ? Stamp.NONE : asOf, caller)
                 .thenCompose(evicted ->
                         region.writer.overwrite(key, entry, asOf == null ? evicted.position() : asOf, evicted, caller));
     }
 
     /** Evicts the key and stores nothing, for a value that is not to be cached. */
     public CompletableFuture<Boolean> evictOnly(EntryKey key) {
-        return region.engine.evict("put", List.of(key.id()), List.of(), caller).thenApply(evicted -> false);
+        return region.engine
+                .evict("put", replaced.apply(key), List.of(), caller)
+                .thenApply(evicted -> false);
     }
 }

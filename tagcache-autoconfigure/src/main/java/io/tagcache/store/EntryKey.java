@@ -1,6 +1,7 @@
 package io.tagcache.store;
 
 import io.tagcache.codec.Keys;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A key in a cache. A scalar key is kept as it is, so that a near hit builds no text. */
@@ -25,6 +26,15 @@ public final class EntryKey {
             id = known;
         }
         return known;
+    }
+
+    /** Returns its id, and those of the keys of other types that {@linkplain Keys#aliases read the same}. */
+    public List<String> aliasIds() {
+        return scalar
+                ? Keys.aliases(value).stream()
+                        .map(alias -> space.key(alias).id())
+                        .toList()
+                : List.of(id());
     }
 
     /** Returns roughly how many bytes of heap the key holds. */

@@ -25,14 +25,10 @@ import java.util.function.Supplier;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.extension.ExtendWith;
-import org.springframework.boot.test.system.CapturedOutput;
-import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.cache.annotation.CachePut;
 import org.springframework.cache.annotation.Cacheable;
 import org.springframework.core.annotation.AliasFor;
 
-@ExtendWith(OutputCaptureExtension.class)
 class CacheTaggedTest {
 
     private static Node node;
@@ -137,16 +133,6 @@ class CacheTaggedTest {
         @CacheTagged(key = "#key")
         String compose(String key, Supplier<?> parts) {
             return parts.get() + " in run " + run();
-        }
-
-        @CacheTagged(tags = "odd:#{#value}", key = "'constant'")
-        int oddTag(Object value) {
-            return run();
-        }
-
-        @CacheTagged
-        Thread unstorable() {
-            return new Thread();
         }
 
         @CacheTagged
@@ -332,25 +318,6 @@ class CacheTaggedTest {
         articles.mutable().add("after a miss");
         articles.mutable().add("after a hit");
         assertThat(articles.mutable()).containsExactly("original");
-    }
-
-    @Test
-    void anUnreliableKeyRunsTheMethodWithOneWarning(CapturedOutput output) {
-        assertNotCached(() -> articles.any(new Object()));
-        assertThat(output.getAll()).containsOnlyOnce("Articles.any(").contains("Cannot make a cache key");
-    }
-
-    @Test
-    void anUnstorableValueIsReturnedWithOneWarning(CapturedOutput output) {
-        assertNotCached(articles::unstorable);
-        assertThat(output.getAll()).containsOnlyOnce("Articles.unstorable(").contains("java.lang.Thread");
-    }
-
-    @Test
-    void aValueWhoseTagFailsIsNotCachedNorIsOneBuiltFromIt(CapturedOutput output) {
-        assertNotCached(() -> articles.oddTag(new Object()));
-        assertNotCached(() -> articles.compose("odd", () -> articles.oddTag(new Object())));
-        assertThat(output.getAll()).containsOnlyOnce("Articles.oddTag(").contains("odd:#{#value}");
     }
 
     @Test

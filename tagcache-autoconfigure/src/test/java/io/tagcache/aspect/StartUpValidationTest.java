@@ -84,6 +84,7 @@ class StartUpValidationTest {
                             + " { return null; }"
                             + " @CacheTagged(cache = \"c\", keys = \"#ids\") public Map<Long, String> find(List<Long> ids)",
                     "same keys"),
+            new Case("public class %s extends io.tagcache.aspect.Elsewhere { void other()", "package-private"),
             new Case("public final class %s { @CacheTagged public int find()", "final"),
             new Case("@CacheTagged(key = \"1\") public class %s { @CacheTagged public int find()", "on its class"),
             new Case("@Lazy public class %s { @CacheTagged(\"a:{id}\") public int find(long id)", "outside a hole"),

@@ -108,7 +108,7 @@ final class FutureShape extends ReturnShape {
         public CompletableFuture<Outcome> call(MethodInvocation invocation, @Nullable Load load) {
             CompletableFuture<Outcome> outcome = new CompletableFuture<>();
             if (returned != null) {
-                returned.whenComplete((value, error) -> outcome.complete(Outcome.cancellation()));
+                returned.whenComplete((value, error) -> outcome.complete(Outcome.cancellation(null)));
             }
             Runnable start = () -> start(invocation, load, outcome);
             if (Thread.currentThread() == callingThread || !forCallingThread.complete(start)) {

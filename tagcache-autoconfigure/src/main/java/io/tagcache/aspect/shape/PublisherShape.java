@@ -5,7 +5,10 @@ import io.tagcache.core.DefaultTagCacheManager;
 import io.tagcache.core.Load;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Subscription;
@@ -60,7 +63,10 @@ final class PublisherShape extends ReturnShape {
             sink.onCancel(run.subscriptions);
             flow.run(caller, run).whenComplete((outcome, error) -> {
                 if (!sink.isCancelled()) {
-                    deliver(error == null ? outcome : Outcome.failed(Caller.unwrap(error)), run, sink);
+                    Outcome ended = error == null ? outcome : Outcome.failed(Caller.unwrap(error));
+                    // With the enclosing load bound, so that blocking calls in the operators that follow are part of
+                    // it.
+                    Load.runIn(caller.enclosingLoad(), () -> deliver(ended, run, sink));
                 }
             });
         });
@@ -74,9 +80,8 @@ final class PublisherShape extends ReturnShape {
             if (value != null) {
                 sink.next(value);
             }
-        } else if (run.stream == null) {
-            // What came before an error is still the subscriber's.
-            (value instanceof List<?> all ? all : error == null ? List.of() : run.emitted).forEach(sink::next);
+        } else if (run.stream == null && value instanceof List<?> elements) {
+            elements.forEach(sink::next);
         }
         if (error == null) {
             sink.complete();
@@ -90,7 +95,6 @@ final class PublisherShape extends ReturnShape {
 
         final Disposable.Composite subscriptions = Disposables.composite();
         final @Nullable FluxSink<Object> stream;
-        volatile List<Object> emitted = List.of();
         private final Context context;
         private final boolean collects;
 
@@ -103,9 +107,8 @@ final class PublisherShape extends ReturnShape {
         @Override
         public CompletableFuture<Outcome> call(MethodInvocation invocation, @Nullable Load load) {
             Collector collector = new Collector(this, load == null ? context : context.put(Load.class, load));
-            emitted = collector.elements;
             if (!subscriptions.add(collector)) {
-                return CompletableFuture.completedFuture(Outcome.cancellation());
+                return CompletableFuture.completedFuture(Outcome.cancellation(null));
             }
             try {
                 Object returned = proceed(invocation, load);
@@ -120,14 +123,25 @@ final class PublisherShape extends ReturnShape {
 
         @Override
         public Body detached() {
-            return new Run(context.delete(TransactionContext.class), null, true);
+            // By package, since the holder of the transaction, which is a key too, is not public.
+            Context outside = context;
+            for (Object key : context.stream().map(Map.Entry::getKey).toList()) {
+                if (key instanceof Class<?> type
+                        && type.getPackageName().equals(TransactionContext.class.getPackageName())) {
+                    outside = outside.delete(key);
+                }
+            }
+            return new Run(outside, null, true);
         }
     }
 
     private final class Collector extends BaseSubscriber<Object> {
 
         final CompletableFuture<Outcome> outcome = new CompletableFuture<>();
-        final List<Object> elements = new ArrayList<>();
+
+        /** A cancellation may come from another thread, while an element is being added. */
+        private final Queue<Object> elements = new ConcurrentLinkedQueue<>();
+
         private final Run run;
         private final Context context;
 
@@ -162,18 +176,21 @@ final class PublisherShape extends ReturnShape {
 
         @Override
         protected void hookOnComplete() {
-            outcome.complete(
-                    Outcome.of(adapter.isMultiValue() ? elements : elements.isEmpty() ? null : elements.get(0)));
+            outcome.complete(Outcome.of(value()));
         }
 
         @Override
         protected void hookOnError(Throwable error) {
-            outcome.complete(Outcome.failed(error));
+            outcome.complete(new Outcome(value(), error, false));
         }
 
         @Override
         protected void hookOnCancel() {
-            outcome.complete(Outcome.cancellation());
+            outcome.complete(Outcome.cancellation(value()));
+        }
+
+        private @Nullable Object value() {
+            return adapter.isMultiValue() ? new ArrayList<>(elements) : elements.peek();
         }
     }
 }
