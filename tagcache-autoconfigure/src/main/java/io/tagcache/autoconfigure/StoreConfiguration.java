@@ -13,11 +13,14 @@ import io.tagcache.redis.RedisStore;
 import io.tagcache.store.Store;
 import java.util.Objects;
 import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.beans.factory.config.BeanDefinition;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.Fallback;
+import org.springframework.context.annotation.Role;
 import org.springframework.core.task.TaskDecorator;
 import org.springframework.util.function.SingletonSupplier;
 import reactor.core.scheduler.Schedulers;
@@ -53,8 +56,9 @@ final class StoreConfiguration {
     }
 
     @Bean
-    TransactionListening tagCacheTransactionListening(ApplicationContext context, DefaultTagCacheManager manager) {
-        return new TransactionListening(context, manager);
+    @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
+    static TransactionListening tagCacheTransactionListening() {
+        return new TransactionListening();
     }
 
     private static RedisSettings redisSettings(TagCacheProperties properties, ResolvedSettings settings) {
@@ -78,5 +82,17 @@ final class StoreConfiguration {
                 observations::obtain,
                 task -> Schedulers.boundedElastic().schedule(task),
                 decorator::obtain);
+    }
+
+    @Configuration(proxyBeanMethods = false)
+    @ConditionalOnClass(name = {"org.springframework.orm.jpa.EntityManagerHolder", "jakarta.persistence.EntityManager"})
+    @SuppressWarnings("PrivateConstructorForUtilityClass") // Spring instantiates it.
+    static final class Jpa {
+
+        @Bean
+        @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
+        static PersistenceContexts tagCachePersistenceContexts() {
+            return new PersistenceContexts();
+        }
     }
 }

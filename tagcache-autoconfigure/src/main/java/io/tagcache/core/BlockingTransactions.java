@@ -2,7 +2,6 @@ package io.tagcache.core;
 
 import io.tagcache.core.Transaction.Outcome;
 import io.tagcache.store.Stamp;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.Ordered;
 import org.springframework.transaction.TransactionExecution;
@@ -10,14 +9,18 @@ import org.springframework.transaction.TransactionExecutionListener;
 import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 
-/** Gives each of Spring's thread-bound transactions a {@link Transaction}, and completes the two together. */
-@SuppressWarnings("ThreadLocalUsage") // Each manager has its own, and they hold null between transactions.
+/**
+ * Gives each of Spring's thread-bound transactions a {@link Transaction}, and completes the two together. A listener
+ * tells when one begins, and a synchronization when it is suspended and when it ends.
+ */
+@SuppressWarnings({"ThreadLocalUsage", "ReferenceEquality"}) // The locals hold null between transactions.
 final class BlockingTransactions {
 
+    volatile HeldData held = HeldData.NONE;
+
     private final Engine engine;
-    private final ThreadLocal<@Nullable Binding> innermost = new ThreadLocal<>();
+    private final ThreadLocal<@Nullable Binding> bindings = new ThreadLocal<>();
     private final ThreadLocal<@Nullable Stamp> beginning = new ThreadLocal<>();
-    private volatile Supplier<@Nullable Stamp> snapshots = () -> null;
 
     BlockingTransactions(Engine engine) {
         this.engine = engine;
@@ -26,16 +29,22 @@ final class BlockingTransactions {
     /** Returns the thread's transaction if it has one already. One that has none has done nothing to the cache. */
     @Nullable
     Transaction known() {
-        Binding binding = innermost.get();
-        return binding == null || binding.suspended || binding.committed ? null : binding.transaction;
+        Binding binding = innermost();
+        if (binding == null) {
+            return null;
+        } else if (!binding.suspended && binding.endedAt == null) {
+            return binding.transaction;
+        }
+        // Of two managers' transactions, one has been suspended or has ended, and the other goes on.
+        return binding.enclosed ? binding.transaction.beside() : null;
     }
 
     @Nullable
     Transaction current() {
-        Binding binding = innermost.get();
-        if ((binding == null || binding.suspended) && canJoin()) {
-            // Its manager was not listened to, so its age is unknown: it evicts after its commit, and shares nothing.
-            bind(null, Stamp.NONE);
+        Binding binding = innermost();
+        if ((binding == null || binding.suspended || !binding.registered) && canJoin()) {
+            // Its start was not heard, so its age is unknown: it evicts after its commit, and shares nothing.
+            bind(null, null, Stamp.NONE);
         }
         return known();
     }
@@ -43,34 +52,29 @@ final class BlockingTransactions {
     /** Returns the age of data that the thread holds outside any transaction, or null if it holds none. */
     @Nullable
     Stamp snapshot() {
-        return snapshots.get();
+        Binding binding = innermost();
+        // The callbacks of an ended transaction still use its connection, which begins another snapshot unasked.
+        Stamp endedAt = binding == null ? null : binding.endedAt;
+        return endedAt == null ? held.age() : orHeld(endedAt);
     }
 
-    void snapshotsFrom(Supplier<@Nullable Stamp> source) {
-        this.snapshots = source;
+    private Stamp orHeld(Stamp stamp) {
+        Stamp age = held.age();
+        return age == null ? stamp : stamp.min(age);
     }
 
     /** Returns a listener for one transaction manager. */
     TransactionExecutionListener listener() {
-        return new TransactionExecutionListener() {
-            @Override
-            public void beforeBegin(TransactionExecution execution) {
-                Stamp now = engine.near.position();
-                Stamp held = snapshot();
-                beginning.set(held == null ? now : now.min(held));
-            }
+        return new Listener();
+    }
 
-            @Override
-            public void afterBegin(TransactionExecution execution, @Nullable Throwable failure) {
-                Stamp start = beginning.get();
-                beginning.set(null);
-                Binding binding = innermost.get();
-                boolean unbound = binding == null || binding.suspended;
-                if (failure == null && start != null && execution.isNewTransaction() && unbound && canJoin()) {
-                    bind(this, start);
-                }
-            }
-        };
+    private @Nullable Binding innermost() {
+        Binding binding = bindings.get();
+        while (binding != null && binding.isGone()) {
+            binding = binding.outer;
+            bindings.set(binding);
+        }
+        return binding;
     }
 
     private static boolean canJoin() {
@@ -78,30 +82,101 @@ final class BlockingTransactions {
                 && TransactionSynchronizationManager.isSynchronizationActive();
     }
 
-    private void bind(@Nullable Object manager, Stamp start) {
-        Binding binding = new Binding(innermost.get(), manager, start);
-        TransactionSynchronizationManager.registerSynchronization(binding);
-        innermost.set(binding);
+    private void bind(@Nullable Listener manager, @Nullable TransactionExecution execution, Stamp start) {
+        Binding binding = new Binding(innermost(), manager, execution, start);
+        bindings.set(binding);
+        if (canJoin()) {
+            TransactionSynchronizationManager.registerSynchronization(binding);
+            binding.registered = true;
+            binding.transaction.isolatedAt(TransactionSynchronizationManager.getCurrentTransactionIsolationLevel());
+        } else {
+            // Its manager has synchronization turned off, so a suspension would go unnoticed.
+            binding.transaction.resumed();
+        }
+    }
+
+    private final class Listener implements TransactionExecutionListener {
+
+        @Override
+        public void beforeBegin(TransactionExecution execution) {
+            beginning.set(orHeld(engine.near.position()));
+        }
+
+        @Override
+        public void afterBegin(TransactionExecution execution, @Nullable Throwable failure) {
+            Stamp start = beginning.get();
+            beginning.set(null);
+            if (failure == null && execution.isNewTransaction() && !execution.isNested()) {
+                bind(this, execution, start == null ? Stamp.NONE : start);
+            }
+        }
+
+        @Override
+        public void beforeCommit(TransactionExecution execution) {
+            Binding binding = innermost();
+            if (binding != null && binding.execution == execution && !execution.isRollbackOnly()) {
+                binding.transaction.sendingCommit();
+            }
+        }
+
+        @Override
+        public void afterCommit(TransactionExecution execution, @Nullable Throwable failure) {
+            end(execution, failure == null ? Outcome.COMMITTED : Outcome.UNKNOWN);
+        }
+
+        @Override
+        public void afterRollback(TransactionExecution execution, @Nullable Throwable failure) {
+            Binding binding = innermost();
+            if (binding != null && !binding.registered && execution.isNested()) {
+                binding.transaction.rolledBackToSavepoint();
+            }
+            end(execution, failure == null ? Outcome.ROLLED_BACK : Outcome.UNKNOWN);
+        }
+
+        private void end(TransactionExecution execution, Outcome outcome) {
+            Binding binding = innermost();
+            if (binding != null && binding.execution == execution) {
+                binding.complete(outcome);
+                bindings.set(binding.outer);
+            }
+        }
     }
 
     private final class Binding implements TransactionSynchronization {
 
+        final @Nullable Binding outer;
+        final @Nullable TransactionExecution execution;
         final Transaction transaction;
+        final boolean enclosed;
+        boolean registered;
         boolean suspended;
-        boolean committed;
 
-        private final @Nullable Binding outer;
-        private final @Nullable Object manager;
+        @Nullable
+        Stamp endedAt;
 
-        Binding(@Nullable Binding outer, @Nullable Object manager, Stamp start) {
+        private final @Nullable Listener manager;
+
+        /** The manager and the execution are null if the transaction's start was not heard. */
+        Binding(
+                @Nullable Binding outer,
+                @Nullable Listener manager,
+                @Nullable TransactionExecution execution,
+                Stamp start) {
             this.outer = outer;
             this.manager = manager;
+            this.execution = execution;
             // A manager suspends only its own resource, so the transaction of another is still within reach.
-            Binding enclosing = outer;
-            while (enclosing != null && (enclosing.manager == manager || enclosing.committed)) {
-                enclosing = enclosing.outer;
+            Binding other = outer;
+            while (other != null && ((manager != null && other.manager == manager) || other.endedAt != null)) {
+                other = other.outer;
             }
-            this.transaction = new Transaction(engine, start, enclosing == null ? null : enclosing.transaction);
+            this.enclosed = other != null;
+            this.transaction = new Transaction(engine, start, other == null ? null : other.transaction, Load.current());
+        }
+
+        /** Listeners are not told of every end: not of one that a synchronization's exception brings about. */
+        boolean isGone() {
+            return endedAt != null && (execution == null ? !registered : execution.isCompleted());
         }
 
         /** First, so that listeners see the evictions done, and one that throws cannot skip them. */
@@ -118,44 +193,39 @@ final class BlockingTransactions {
         @Override
         public void resume() {
             suspended = false;
+            transaction.resumed();
         }
 
         @Override
         public void savepointRollback(Object savepoint) {
             transaction.rolledBackToSavepoint();
-            spoilEnclosingLoad();
+        }
+
+        @Override
+        public void beforeCommit(boolean readOnly) {
+            if (manager == null) {
+                transaction.sendingCommit();
+            }
         }
 
         @Override
         public void afterCommit() {
-            committed = true;
             complete(Outcome.COMMITTED);
         }
 
         @Override
         public void afterCompletion(int status) {
-            innermost.set(outer);
-            if (status != STATUS_COMMITTED) {
-                spoilEnclosingLoad();
-            }
-            complete(
-                    switch (status) {
-                        case STATUS_COMMITTED -> Outcome.COMMITTED;
-                        case STATUS_ROLLED_BACK -> Outcome.ROLLED_BACK;
-                        default -> Outcome.UNKNOWN;
-                    });
+            complete(Outcome.of(status));
+            registered = false;
+            innermost();
         }
 
-        private void complete(Outcome outcome) {
-            Caller caller = new Caller(null, null, null, new Mailbox.Blocking());
-            caller.await(transaction.complete(outcome, caller));
-        }
-
-        /** A cached method may roll its transaction back and still return what it read there. */
-        private void spoilEnclosingLoad() {
-            Load load = Load.current();
-            if (load != null) {
-                load.spoil();
+        void complete(Outcome outcome) {
+            if (endedAt == null) {
+                endedAt = engine.near.position();
+                Caller caller = new Caller(null, null, null, HeldData.NONE, new Mailbox.Blocking());
+                caller.await(transaction.complete(outcome, caller));
+                endedAt = engine.near.position();
             }
         }
     }

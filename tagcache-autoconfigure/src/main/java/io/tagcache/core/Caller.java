@@ -23,12 +23,20 @@ public final class Caller {
     /** The age of data that the caller may already hold, outside a transaction; null if it reads afresh. */
     final @Nullable Stamp snapshot;
 
+    private final HeldData held;
     private final Mailbox mailbox;
+    private @Nullable Boolean holdsUnsavedChanges;
 
-    Caller(@Nullable Load load, @Nullable Transaction transaction, @Nullable Stamp snapshot, Mailbox mailbox) {
+    Caller(
+            @Nullable Load load,
+            @Nullable Transaction transaction,
+            @Nullable Stamp snapshot,
+            HeldData held,
+            Mailbox mailbox) {
         this.load = load;
         this.transaction = transaction;
         this.snapshot = snapshot;
+        this.held = held;
         this.mailbox = mailbox;
     }
 
@@ -67,8 +75,14 @@ public final class Caller {
 
     /** Returns how old data may be that this caller reads from now on. */
     Stamp oldest(Stamp now) {
-        Stamp held = transaction == null ? snapshot : transaction.start();
-        return held == null ? now : now.min(held);
+        if (holdsUnsavedChanges == null) {
+            holdsUnsavedChanges = held.hasUnsavedChanges();
+        }
+        if (holdsUnsavedChanges) {
+            return Stamp.NONE;
+        }
+        Stamp age = transaction == null ? snapshot : transaction.start();
+        return age == null ? now : now.min(age);
     }
 
     /** Returns how far the caller's transaction has got, so that a value can be held against what it does later. */

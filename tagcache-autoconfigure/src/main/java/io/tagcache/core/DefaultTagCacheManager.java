@@ -17,10 +17,10 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 import org.springframework.core.ResolvableType;
+import org.springframework.transaction.ReactiveTransactionManager;
 import org.springframework.transaction.TransactionExecutionListener;
+import org.springframework.transaction.TransactionManager;
 import reactor.util.context.ContextView;
 
 /** The manager, and the way into the core for the layers above it. It owns the store, and closes it. */
@@ -97,12 +97,14 @@ public final class DefaultTagCacheManager implements TagCacheManager, AutoClosea
 
     /** Returns a caller that does not wait, for a subscriber. What its context lacks is taken from this thread. */
     public Caller asyncCaller(ContextView context) {
-        return engine.asyncCaller(context.getOrDefault(Load.class, Load.current()), engine.transactions.current());
+        return engine.asyncCaller(context);
     }
 
-    /** Returns a new listener, to be added to one transaction manager. */
-    public TransactionExecutionListener transactionListener() {
-        return engine.transactions.listener();
+    /** Returns a new listener, to be added to that transaction manager alone. */
+    public TransactionExecutionListener listenerFor(TransactionManager transactions) {
+        return transactions instanceof ReactiveTransactionManager
+                ? engine.reactiveTransactions
+                : engine.transactions.listener();
     }
 
     /** Returns the stamp for data that is read from now on. */
@@ -110,12 +112,9 @@ public final class DefaultTagCacheManager implements TagCacheManager, AutoClosea
         return engine.near.position();
     }
 
-    /**
-     * Says where to learn how old the data is that the calling thread already holds, such as the entities of an open
-     * persistence context. The source gives null if it holds none, and {@link Stamp#NONE} if it cannot tell.
-     */
-    public void snapshotsFrom(Supplier<@Nullable Stamp> source) {
-        engine.transactions.snapshotsFrom(source);
+    /** Says where to learn what data the calling thread already holds. */
+    public void consult(HeldData held) {
+        engine.transactions.held = held;
     }
 
     public Store store() {

@@ -14,6 +14,7 @@ import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.task.TaskDecorator;
+import reactor.util.context.ContextView;
 
 /** What the caches of one manager share, and the one path that every eviction takes. */
 final class Engine {
@@ -25,6 +26,7 @@ final class Engine {
     final Values values;
     final CoreSettings settings;
     final BlockingTransactions transactions;
+    final ReactiveTransactions reactiveTransactions;
 
     private final Surroundings surroundings;
 
@@ -35,23 +37,31 @@ final class Engine {
         this.settings = settings;
         this.surroundings = surroundings;
         this.transactions = new BlockingTransactions(this);
+        this.reactiveTransactions = new ReactiveTransactions(this);
     }
 
     Caller blockingCaller() {
-        return callerOnThisThread(new Mailbox.Blocking());
+        return callerOnThisThread(Load.current(), new Mailbox.Blocking());
     }
 
     Caller asyncCaller() {
-        return callerOnThisThread(pooled());
+        return callerOnThisThread(Load.current(), pooled());
+    }
+
+    Caller asyncCaller(ContextView context) {
+        Load load = context.getOrDefault(Load.class, Load.current());
+        Transaction reactive = reactiveTransactions.current(context, load);
+        return reactive == null ? callerOnThisThread(load, pooled()) : asyncCaller(load, reactive);
     }
 
     Caller asyncCaller(@Nullable Load load, @Nullable Transaction transaction) {
-        return new Caller(load, transaction, null, pooled());
+        return new Caller(load, transaction, null, HeldData.NONE, pooled());
     }
 
-    private Caller callerOnThisThread(Mailbox mailbox) {
+    private Caller callerOnThisThread(@Nullable Load load, Mailbox mailbox) {
         Transaction transaction = transactions.current();
-        return new Caller(Load.current(), transaction, transaction == null ? transactions.snapshot() : null, mailbox);
+        Stamp snapshot = transaction == null ? transactions.snapshot() : null;
+        return new Caller(load, transaction, snapshot, transactions.held, mailbox);
     }
 
     /** The caller's span goes along, or a load that begins on the pool would start a trace of its own. */

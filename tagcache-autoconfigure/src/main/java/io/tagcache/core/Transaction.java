@@ -14,12 +14,13 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
+import org.springframework.transaction.TransactionDefinition;
+import org.springframework.transaction.support.TransactionSynchronization;
 
 /**
  * What one database transaction has done to the cache. None of it is shared before the commit: evictions only hide
@@ -32,19 +33,25 @@ final class Transaction {
 
     private static final int BYTES_PER_ENTRY = 512;
 
-    private final Engine engine;
-    private final Stamp start;
-    private final @Nullable Transaction enclosing;
+    private static final int NEVER = Integer.MAX_VALUE;
 
-    /** For each evicted tag id, the mark at which it was last evicted. */
+    private final Engine engine;
+    private final @Nullable Transaction enclosing;
+    private final int enclosingMark;
+    private final @Nullable Load load;
+
+    /** For each evicted tag id, and for each tag as its user wrote it, the mark at which it was last evicted. */
     private final Map<String, Integer> evicted = new HashMap<>();
 
-    private final Set<String> evictedTags = new LinkedHashSet<>();
+    private final Map<String, Integer> evictedTags = new LinkedHashMap<>();
     private final Map<EntryKey, Marked> staged = new LinkedHashMap<>();
     private long stagedBytes;
     private int mark;
     private int rolledBackAt;
+    private int resumedAt = NEVER;
+    private boolean commitSent;
     private @Nullable Outcome outcome;
+    private volatile Stamp start;
     private volatile boolean evicts;
 
     /**
@@ -52,12 +59,49 @@ final class Transaction {
      *
      * @param start the log's position before it began, since it may read data that old
      * @param enclosing a transaction on another resource that goes on around this one. Its uncommitted data can be read
-     *     and written from here, so nothing is shared, and evictions are repeated when it commits.
+     *     and written from here, so loads wait for its commit too, and evictions are repeated then.
+     * @param load the load that it runs in, which may return what it read here even if that is undone
      */
-    Transaction(Engine engine, Stamp start, @Nullable Transaction enclosing) {
+    Transaction(Engine engine, Stamp start, @Nullable Transaction enclosing, @Nullable Load load) {
         this.engine = engine;
-        this.start = enclosing == null ? start : Stamp.NONE;
+        this.start = enclosing == null ? start : start.min(enclosing.start);
         this.enclosing = enclosing;
+        this.enclosingMark = enclosing == null ? 0 : enclosing.mark();
+        this.load = load;
+    }
+
+    /**
+     * Returns a stand-in for code that may or may not be working in this transaction. It evicts at once and again with
+     * this one, and shares nothing.
+     */
+    Transaction beside() {
+        Transaction standIn = new Transaction(engine, Stamp.NONE, this, null);
+        standIn.outcome = Outcome.UNKNOWN;
+        return standIn;
+    }
+
+    /** Under READ UNCOMMITTED it reads what others may roll back, and no eviction would follow that. */
+    void isolatedAt(@Nullable Integer level) {
+        if (level != null && level == TransactionDefinition.ISOLATION_READ_UNCOMMITTED) {
+            start = Stamp.NONE;
+            spoilLoad();
+        }
+    }
+
+    /** What ran while it was suspended is not undone with it, and any later eviction may be for that. */
+    synchronized void resumed() {
+        resumedAt = Math.min(resumedAt, mark);
+    }
+
+    /** If the reply to a commit is lost, Spring rolls back and reports a rollback, though the commit may stand. */
+    synchronized void sendingCommit() {
+        commitSent = true;
+    }
+
+    private void spoilLoad() {
+        if (load != null) {
+            load.spoil();
+        }
     }
 
     Stamp start() {
@@ -78,7 +122,7 @@ final class Transaction {
         }
         Integer now = ++mark;
         ids.forEach(id -> evicted.put(id, now));
-        evictedTags.addAll(tags);
+        tags.forEach(tag -> evictedTags.put(tag, now));
         evicts = true;
         return true;
     }
@@ -114,7 +158,7 @@ final class Transaction {
         boolean current = began >= rolledBackAt
                 && !evictedAfter(began, entry.isPut() ? null : entry.key().id(), header.tags());
         if (outcome != null) {
-            return !entry.isPut() && !(current && outcome == Outcome.COMMITTED);
+            return !entry.isPut() && !(current && outcome == Outcome.COMMITTED && enclosing == null);
         }
         if (entry.isPut()) {
             evictLater(List.of(entry.key().id()), List.of());
@@ -148,19 +192,27 @@ final class Transaction {
         rolledBackAt = ++mark;
         staged.clear();
         stagedBytes = 0;
+        spoilLoad();
+        // Spring does not say on which resource the savepoint was.
+        if (enclosing != null) {
+            enclosing.rolledBackToSavepoint();
+        }
     }
 
     /** Runs the evictions as one batch and then shares the values, as far as the outcome allows. Once only. */
     CompletableFuture<Boolean> complete(Outcome how, Caller caller) {
         List<String> ids;
-        List<Staged> entries;
+        List<String> tags;
+        List<Staged> kept;
         synchronized (this) {
             if (outcome != null) {
                 return completedFuture(true);
             }
             outcome = how;
-            ids = how == Outcome.ROLLED_BACK ? List.of() : List.copyOf(evicted.keySet());
-            entries = how == Outcome.COMMITTED
+            int undone = how == Outcome.ROLLED_BACK && !commitSent ? resumedAt : 0;
+            ids = markedAfter(undone, evicted);
+            tags = markedAfter(undone, evictedTags);
+            kept = how == Outcome.COMMITTED && !staged.isEmpty()
                     ? staged.values().stream()
                             .filter(this::isCurrent)
                             .map(Marked::entry)
@@ -168,6 +220,27 @@ final class Transaction {
                     : List.of();
             staged.clear();
         }
+        if (how != Outcome.COMMITTED) {
+            spoilLoad();
+        }
+        if (enclosing != null) {
+            loads(kept).forEach(entry -> enclosing.stage(entry, enclosingMark));
+        }
+        return publish(ids, tags, enclosing == null ? kept : List.of(), caller);
+    }
+
+    private static List<String> markedAfter(int since, Map<String, Integer> marks) {
+        List<String> later = new ArrayList<>();
+        marks.forEach((name, at) -> {
+            if (at > since) {
+                later.add(name);
+            }
+        });
+        return later;
+    }
+
+    private CompletableFuture<Boolean> publish(
+            List<String> ids, List<String> tags, List<Staged> entries, Caller caller) {
         if (ids.isEmpty()) {
             return share(entries, Receipt.UNDELIVERED, caller);
         }
@@ -176,7 +249,7 @@ final class Transaction {
                 .map(Staged::stamp)
                 .reduce(Stamp::min)
                 .orElse(Stamp.NONE);
-        return engine.evictNow("transaction", ids, evictedTags, since, caller)
+        return engine.evictNow("transaction", ids, tags, since, caller)
                 .thenCompose(receipt -> share(since.isKnown() ? entries : loads(entries), receipt, caller));
     }
 
@@ -197,7 +270,16 @@ final class Transaction {
         COMMITTED,
         ROLLED_BACK,
         /** It may have committed, so it evicts; it may not have, so it shares nothing. */
-        UNKNOWN
+        UNKNOWN;
+
+        /** Blocking and reactive synchronizations number their statuses alike. */
+        static Outcome of(int status) {
+            return switch (status) {
+                case TransactionSynchronization.STATUS_COMMITTED -> COMMITTED;
+                case TransactionSynchronization.STATUS_ROLLED_BACK -> ROLLED_BACK;
+                default -> UNKNOWN;
+            };
+        }
     }
 
     /**

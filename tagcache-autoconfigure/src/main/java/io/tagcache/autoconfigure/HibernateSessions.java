@@ -1,0 +1,50 @@
+package io.tagcache.autoconfigure;
+
+import java.util.Arrays;
+import java.util.Map;
+import org.hibernate.FlushMode;
+import org.hibernate.HibernateException;
+import org.hibernate.collection.spi.PersistentCollection;
+import org.hibernate.engine.spi.EntityEntry;
+import org.hibernate.engine.spi.SessionImplementor;
+import org.hibernate.persister.entity.EntityPersister;
+
+/** What Hibernate can tell about a persistence context, and JPA cannot. For another provider's, it answers false. */
+final class HibernateSessions {
+
+    private HibernateSessions() {}
+
+    static boolean isEmpty(Object context) {
+        return context instanceof SessionImplementor session
+                && session.getPersistenceContextInternal().getNumberOfManagedEntities() == 0;
+    }
+
+    /** Does not use {@code Session.isDirty}, which cascades and runs the entities' callbacks. */
+    static boolean hasUnsavedChanges(Object context) {
+        if (!(context instanceof SessionImplementor session) || flushesAtCommit(session)) {
+            return false;
+        }
+        return Arrays.stream(session.getPersistenceContextInternal().reentrantSafeEntityEntries())
+                .anyMatch(managed -> isChanged(managed, session));
+    }
+
+    private static boolean flushesAtCommit(SessionImplementor session) {
+        return session.isTransactionInProgress() && session.getHibernateFlushMode() != FlushMode.MANUAL;
+    }
+
+    private static boolean isChanged(Map.Entry<Object, EntityEntry> managed, SessionImplementor session) {
+        Object[] loaded = managed.getValue().getLoadedState();
+        if (loaded == null) {
+            return false;
+        }
+        EntityPersister persister = managed.getValue().getPersister();
+        Object[] current = persister.getValues(managed.getKey());
+        try {
+            return persister.findDirty(current, loaded, managed.getKey(), session) != null
+                    || Arrays.stream(current)
+                            .anyMatch(value -> value instanceof PersistentCollection<?> items && items.isDirty());
+        } catch (HibernateException | IllegalStateException refersToAnUnsavedEntity) {
+            return true;
+        }
+    }
+}

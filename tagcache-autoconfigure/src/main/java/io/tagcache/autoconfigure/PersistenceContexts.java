@@ -1,0 +1,97 @@
+package io.tagcache.autoconfigure;
+
+import com.github.benmanes.caffeine.cache.Caffeine;
+import io.tagcache.core.DefaultTagCacheManager;
+import io.tagcache.core.HeldData;
+import io.tagcache.store.Stamp;
+import jakarta.persistence.EntityManager;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.springframework.beans.DirectFieldAccessor;
+import org.springframework.beans.factory.config.BeanPostProcessor;
+import org.springframework.core.PriorityOrdered;
+import org.springframework.orm.jpa.AbstractEntityManagerFactoryBean;
+import org.springframework.orm.jpa.EntityManagerHolder;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
+import org.springframework.util.ClassUtils;
+
+/**
+ * The persistence contexts that are open on the calling thread. One gives the entities that it holds to every query, so
+ * under open-in-view or {@code SUPPORTS} a load may read data as old as the context.
+ */
+final class PersistenceContexts implements HeldData, BeanPostProcessor, PriorityOrdered {
+
+    private static final boolean HIBERNATE =
+            ClassUtils.isPresent("org.hibernate.Session", PersistenceContexts.class.getClassLoader());
+
+    private final Map<Object, Stamp> openedAt = Caffeine.newBuilder()
+            .weakKeys()
+            .executor(Runnable::run)
+            .<Object, Stamp>build()
+            .asMap();
+    private volatile @Nullable DefaultTagCacheManager caches;
+
+    @Override
+    public int getOrder() {
+        return LOWEST_PRECEDENCE;
+    }
+
+    @Override
+    public Object postProcessAfterInitialization(Object bean, String beanName) {
+        if (bean instanceof DefaultTagCacheManager manager) {
+            caches = manager;
+            manager.consult(this);
+        } else if (bean instanceof AbstractEntityManagerFactoryBean factory) {
+            // There is no getter, and the application's own initializer must not be lost.
+            @SuppressWarnings("unchecked")
+            Consumer<EntityManager> own = (Consumer<EntityManager>)
+                    new DirectFieldAccessor(factory).getPropertyValue("entityManagerInitializer");
+            Consumer<EntityManager> stamp = this::opened;
+            factory.setEntityManagerInitializer(own == null ? stamp : stamp.andThen(own));
+        }
+        return bean;
+    }
+
+    private void opened(EntityManager entities) {
+        DefaultTagCacheManager manager = caches;
+        if (manager != null) {
+            openedAt.put(entities.getDelegate(), manager.position());
+        }
+    }
+
+    @Override
+    public @Nullable Stamp age() {
+        Stamp oldest = null;
+        for (Object context : onThisThread()) {
+            if (!(HIBERNATE && HibernateSessions.isEmpty(context))) {
+                Stamp opened = openedAt.getOrDefault(context, Stamp.NONE);
+                oldest = oldest == null ? opened : oldest.min(opened);
+            }
+        }
+        return oldest;
+    }
+
+    @Override
+    public boolean hasUnsavedChanges() {
+        return HIBERNATE && onThisThread().stream().anyMatch(HibernateSessions::hasUnsavedChanges);
+    }
+
+    /** Returns the provider's own objects, which are the same through every proxy. */
+    private static List<Object> onThisThread() {
+        List<Object> contexts = new ArrayList<>();
+        for (Object resource :
+                TransactionSynchronizationManager.getResourceMap().values()) {
+            if (resource instanceof EntityManagerHolder holder) {
+                try {
+                    contexts.add(holder.getEntityManager().getDelegate());
+                } catch (IllegalStateException closedOrAbsent) {
+                    // It holds no entities. Since Spring 7.1, a holder may have only a stateless agent.
+                }
+            }
+        }
+        return contexts;
+    }
+}

@@ -1,0 +1,263 @@
+package io.tagcache.core;
+
+import com.github.benmanes.caffeine.cache.Caffeine;
+import io.tagcache.core.Transaction.Outcome;
+import io.tagcache.store.Stamp;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.springframework.core.Ordered;
+import org.springframework.transaction.TransactionExecution;
+import org.springframework.transaction.TransactionExecutionListener;
+import org.springframework.transaction.reactive.GenericReactiveTransaction;
+import org.springframework.transaction.reactive.TransactionContext;
+import org.springframework.transaction.reactive.TransactionSynchronization;
+import org.springframework.transaction.support.ResourceHolder;
+import org.springframework.util.ReflectionUtils;
+import reactor.core.publisher.Mono;
+import reactor.util.context.ContextView;
+
+/**
+ * Gives each reactive transaction a {@link Transaction}, and completes the two together.
+ *
+ * <p>A listener hears a transaction begin, but is not shown its context; a subscriber has the context, but comes later.
+ * They meet at the resource holder, which the manager keeps in both.
+ */
+final class ReactiveTransactions implements TransactionExecutionListener {
+
+    private final Engine engine;
+    private final Map<TransactionExecution, Binding> beginning = weakKeys();
+    private final Map<Object, Binding> byHolder = weakKeys();
+
+    ReactiveTransactions(Engine engine) {
+        this.engine = engine;
+    }
+
+    private static <K> Map<K, Binding> weakKeys() {
+        return Caffeine.newBuilder()
+                .weakKeys()
+                .executor(Runnable::run)
+                .<K, Binding>build()
+                .asMap();
+    }
+
+    /** Returns the subscriber's transaction, if it has one. */
+    @Nullable
+    Transaction current(ContextView subscriber, @Nullable Load load) {
+        TransactionContext context = subscriber.getOrDefault(TransactionContext.class, null);
+        if (context == null) {
+            return null;
+        }
+        synchronized (context) {
+            Set<TransactionSynchronization> active =
+                    context.isActualTransactionActive() ? context.getSynchronizations() : null;
+            if (active != null) {
+                for (TransactionSynchronization synchronization : active) {
+                    if (synchronization instanceof Binding binding && binding.belongsTo(this)) {
+                        return binding.transaction;
+                    }
+                }
+            }
+            return join(context, active, load);
+        }
+    }
+
+    /** A suspended transaction's holder is unbound, so those that are bound belong to different managers. */
+    private @Nullable Transaction join(
+            TransactionContext context, @Nullable Set<TransactionSynchronization> active, @Nullable Load load) {
+        List<Binding> open = new ArrayList<>();
+        boolean unheard = false;
+        for (Object resource : context.getResources().values()) {
+            Binding binding = byHolder.get(resource);
+            if (binding != null) {
+                open.add(binding);
+            } else {
+                unheard |= resource instanceof ResourceHolder;
+            }
+        }
+        open.sort((one, other) -> Long.signum(one.begunAt - other.begunAt));
+        if (active != null && (unheard || open.isEmpty())) {
+            // Its age is unknown: it evicts after its commit, and shares nothing.
+            open.add(new Binding(Stamp.NONE, load, false));
+        }
+        Transaction innermost = null;
+        for (Binding binding : open) {
+            innermost = binding.join(context, innermost, load);
+        }
+        if (active == null || innermost == null) {
+            return innermost == null ? null : innermost.beside();
+        }
+        innermost.isolatedAt(context.getCurrentTransactionIsolationLevel());
+        active.add(open.get(open.size() - 1));
+        return innermost;
+    }
+
+    @Override
+    public void beforeBegin(TransactionExecution execution) {
+        beginning.put(execution, new Binding(engine.near.position(), Load.current(), true));
+    }
+
+    @Override
+    public void afterBegin(TransactionExecution execution, @Nullable Throwable failure) {
+        Binding binding = beginning.remove(execution);
+        Object holder = failure == null ? holderOf(execution) : null;
+        if (binding != null && holder != null) {
+            byHolder.put(holder, binding);
+        }
+    }
+
+    @Override
+    public void beforeCommit(TransactionExecution execution) {
+        Binding binding = bindingOf(execution);
+        if (binding != null && !execution.isNested()) {
+            binding.ending(Outcome.COMMITTED);
+        }
+    }
+
+    @Override
+    public void beforeRollback(TransactionExecution execution) {
+        Binding binding = bindingOf(execution);
+        if (binding != null && !execution.isNested()) {
+            binding.ending(Outcome.ROLLED_BACK);
+        }
+    }
+
+    @Override
+    public void afterCommit(TransactionExecution execution, @Nullable Throwable failure) {
+        forget(execution);
+    }
+
+    @Override
+    public void afterRollback(TransactionExecution execution, @Nullable Throwable failure) {
+        Binding binding = execution.isNested() ? bindingOf(execution) : null;
+        if (binding != null) {
+            binding.rolledBackToSavepoint();
+        }
+        forget(execution);
+    }
+
+    private void forget(TransactionExecution execution) {
+        Object holder = execution.isNested() ? null : holderOf(execution);
+        if (holder != null) {
+            byHolder.remove(holder);
+        }
+    }
+
+    private @Nullable Binding bindingOf(TransactionExecution execution) {
+        Object holder = holderOf(execution);
+        return holder == null ? null : byHolder.get(holder);
+    }
+
+    /** Each manager has a private class for its transactions, with the holder in one of its fields. */
+    private static @Nullable Object holderOf(TransactionExecution execution) {
+        if (!(execution instanceof GenericReactiveTransaction status) || !status.hasTransaction()) {
+            return null;
+        }
+        Object transaction = status.getTransaction();
+        List<@Nullable Object> holders = new ArrayList<>(1);
+        ReflectionUtils.doWithFields(
+                transaction.getClass(),
+                field -> holders.add(field.get(transaction)),
+                field -> ResourceHolder.class.isAssignableFrom(field.getType()) && field.trySetAccessible());
+        return holders.isEmpty() ? null : holders.get(0);
+    }
+
+    private final class Binding implements TransactionSynchronization, Ordered {
+
+        final long begunAt = System.nanoTime();
+        volatile @Nullable Transaction transaction;
+
+        private final Stamp start;
+        private final @Nullable Load begunIn;
+        private final boolean heard;
+        private @Nullable TransactionContext context;
+        private boolean endedUnused;
+
+        Binding(Stamp start, @Nullable Load begunIn, boolean heard) {
+            this.start = start;
+            this.begunIn = begunIn;
+            this.heard = heard;
+        }
+
+        @SuppressWarnings("ReferenceEquality")
+        boolean belongsTo(ReactiveTransactions owner) {
+            return owner == ReactiveTransactions.this;
+        }
+
+        synchronized Transaction join(TransactionContext in, @Nullable Transaction enclosing, @Nullable Load load) {
+            Transaction joined = transaction;
+            if (joined == null) {
+                joined = new Transaction(engine, start, enclosing, begunIn == null ? load : begunIn);
+                // A first call from an after-commit callback has no commit left to wait for.
+                joined = endedUnused ? joined.beside() : joined;
+                transaction = joined;
+                context = in;
+            }
+            return joined;
+        }
+
+        synchronized void ending(Outcome intended) {
+            Transaction used = transaction;
+            if (used == null) {
+                endedUnused = true;
+                if (intended == Outcome.ROLLED_BACK) {
+                    spoilLoad();
+                }
+                return;
+            }
+            // If it was only ever used from inside another manager's transaction, it could not be registered then.
+            Set<TransactionSynchronization> active = context == null ? null : context.getSynchronizations();
+            if (active != null) {
+                active.add(this);
+            }
+            if (intended == Outcome.COMMITTED) {
+                used.sendingCommit();
+            }
+        }
+
+        void rolledBackToSavepoint() {
+            Transaction used = transaction;
+            if (used != null) {
+                used.rolledBackToSavepoint();
+            }
+            spoilLoad();
+        }
+
+        private void spoilLoad() {
+            if (begunIn != null) {
+                begunIn.spoil();
+            }
+        }
+
+        @Override
+        public int getOrder() {
+            return HIGHEST_PRECEDENCE;
+        }
+
+        @Override
+        public Mono<Void> resume() {
+            return Mono.justOrEmpty(transaction).doOnNext(Transaction::resumed).then();
+        }
+
+        @Override
+        public Mono<Void> beforeCommit(boolean readOnly) {
+            return heard ? Mono.empty() : Mono.fromRunnable(() -> ending(Outcome.COMMITTED));
+        }
+
+        @Override
+        public Mono<Void> afterCommit() {
+            return afterCompletion(STATUS_COMMITTED);
+        }
+
+        @Override
+        public Mono<Void> afterCompletion(int status) {
+            // Cancelling must not cut an eviction short.
+            return Mono.justOrEmpty(transaction)
+                    .flatMap(used ->
+                            Mono.fromFuture(used.complete(Outcome.of(status), engine.asyncCaller(null, null)), true))
+                    .then();
+        }
+    }
+}
