@@ -28,18 +28,18 @@ import reactor.util.context.ContextView;
 final class ReactiveTransactions implements TransactionExecutionListener {
 
     private final Engine engine;
-    private final Map<TransactionExecution, Binding> beginning = weakKeys();
-    private final Map<Object, Binding> byHolder = weakKeys();
+    private final Map<TransactionExecution, ReactiveBinding> beginning = weakKeys();
+    private final Map<Object, ReactiveBinding> byHolder = weakKeys();
 
     ReactiveTransactions(Engine engine) {
         this.engine = engine;
     }
 
-    private static <K> Map<K, Binding> weakKeys() {
+    private static <K> Map<K, ReactiveBinding> weakKeys() {
         return Caffeine.newBuilder()
                 .weakKeys()
                 .executor(Runnable::run)
-                .<K, Binding>build()
+                .<K, ReactiveBinding>build()
                 .asMap();
     }
 
@@ -55,8 +55,8 @@ final class ReactiveTransactions implements TransactionExecutionListener {
                     context.isActualTransactionActive() ? context.getSynchronizations() : null;
             if (active != null) {
                 for (TransactionSynchronization synchronization : active) {
-                    if (synchronization instanceof Binding binding && binding.belongsTo(this)) {
-                        return binding.transaction;
+                    if (synchronization instanceof ReactiveBinding binding && binding.belongsTo(engine)) {
+                        return binding.transaction();
                     }
                 }
             }
@@ -67,10 +67,10 @@ final class ReactiveTransactions implements TransactionExecutionListener {
     /** A suspended transaction's holder is unbound, so those that are bound belong to different managers. */
     private @Nullable Transaction join(
             TransactionContext context, @Nullable Set<TransactionSynchronization> active, @Nullable Load load) {
-        List<Binding> open = new ArrayList<>();
+        List<ReactiveBinding> open = new ArrayList<>();
         boolean unheard = false;
         for (Object resource : context.getResources().values()) {
-            Binding binding = byHolder.get(resource);
+            ReactiveBinding binding = byHolder.get(resource);
             if (binding != null) {
                 open.add(binding);
             } else {
@@ -80,10 +80,10 @@ final class ReactiveTransactions implements TransactionExecutionListener {
         open.sort((one, other) -> Long.signum(one.begunAt - other.begunAt));
         if (active != null && (unheard || open.isEmpty())) {
             // Its age is unknown: it evicts after its commit, and shares nothing.
-            open.add(new Binding(Stamp.NONE, load, false));
+            open.add(new ReactiveBinding(engine, Stamp.NONE, load));
         }
         Transaction innermost = null;
-        for (Binding binding : open) {
+        for (ReactiveBinding binding : open) {
             innermost = binding.join(context, innermost, load);
         }
         if (active == null || innermost == null) {
@@ -96,12 +96,12 @@ final class ReactiveTransactions implements TransactionExecutionListener {
 
     @Override
     public void beforeBegin(TransactionExecution execution) {
-        beginning.put(execution, new Binding(engine.near.position(), Load.current(), true));
+        beginning.put(execution, new ReactiveBinding(engine, engine.near.position(), Load.current()));
     }
 
     @Override
     public void afterBegin(TransactionExecution execution, @Nullable Throwable failure) {
-        Binding binding = beginning.remove(execution);
+        ReactiveBinding binding = beginning.remove(execution);
         Object holder = failure == null ? holderOf(execution) : null;
         if (binding != null && holder != null) {
             byHolder.put(holder, binding);
@@ -110,7 +110,7 @@ final class ReactiveTransactions implements TransactionExecutionListener {
 
     @Override
     public void beforeCommit(TransactionExecution execution) {
-        Binding binding = bindingOf(execution);
+        ReactiveBinding binding = bindingOf(execution);
         if (binding != null && !execution.isNested()) {
             binding.ending(Outcome.COMMITTED);
         }
@@ -118,7 +118,7 @@ final class ReactiveTransactions implements TransactionExecutionListener {
 
     @Override
     public void beforeRollback(TransactionExecution execution) {
-        Binding binding = bindingOf(execution);
+        ReactiveBinding binding = bindingOf(execution);
         if (binding != null && !execution.isNested()) {
             binding.ending(Outcome.ROLLED_BACK);
         }
@@ -131,7 +131,7 @@ final class ReactiveTransactions implements TransactionExecutionListener {
 
     @Override
     public void afterRollback(TransactionExecution execution, @Nullable Throwable failure) {
-        Binding binding = execution.isNested() ? bindingOf(execution) : null;
+        ReactiveBinding binding = execution.isNested() ? bindingOf(execution) : null;
         if (binding != null) {
             binding.rolledBackToSavepoint();
         }
@@ -145,7 +145,7 @@ final class ReactiveTransactions implements TransactionExecutionListener {
         }
     }
 
-    private @Nullable Binding bindingOf(TransactionExecution execution) {
+    private @Nullable ReactiveBinding bindingOf(TransactionExecution execution) {
         Object holder = holderOf(execution);
         return holder == null ? null : byHolder.get(holder);
     }
@@ -162,102 +162,5 @@ final class ReactiveTransactions implements TransactionExecutionListener {
                 field -> holders.add(field.get(transaction)),
                 field -> ResourceHolder.class.isAssignableFrom(field.getType()) && field.trySetAccessible());
         return holders.isEmpty() ? null : holders.get(0);
-    }
-
-    private final class Binding implements TransactionSynchronization, Ordered {
-
-        final long begunAt = System.nanoTime();
-        volatile @Nullable Transaction transaction;
-
-        private final Stamp start;
-        private final @Nullable Load begunIn;
-        private final boolean heard;
-        private @Nullable TransactionContext context;
-        private boolean endedUnused;
-
-        Binding(Stamp start, @Nullable Load begunIn, boolean heard) {
-            this.start = start;
-            this.begunIn = begunIn;
-            this.heard = heard;
-        }
-
-        @SuppressWarnings("ReferenceEquality")
-        boolean belongsTo(ReactiveTransactions owner) {
-            return owner == ReactiveTransactions.this;
-        }
-
-        synchronized Transaction join(TransactionContext in, @Nullable Transaction enclosing, @Nullable Load load) {
-            Transaction joined = transaction;
-            if (joined == null) {
-                joined = new Transaction(engine, start, enclosing, begunIn == null ? load : begunIn);
-                // A first call from an after-commit callback has no commit left to wait for.
-                joined = endedUnused ? joined.beside() : joined;
-                transaction = joined;
-                context = in;
-            }
-            return joined;
-        }
-
-        synchronized void ending(Outcome intended) {
-            Transaction used = transaction;
-            if (used == null) {
-                endedUnused = true;
-                if (intended == Outcome.ROLLED_BACK) {
-                    spoilLoad();
-                }
-                return;
-            }
-            // If it was only ever used from inside another manager's transaction, it could not be registered then.
-            Set<TransactionSynchronization> active = context == null ? null : context.getSynchronizations();
-            if (active != null) {
-                active.add(this);
-            }
-            if (intended == Outcome.COMMITTED) {
-                used.sendingCommit();
-            }
-        }
-
-        void rolledBackToSavepoint() {
-            Transaction used = transaction;
-            if (used != null) {
-                used.rolledBackToSavepoint();
-            }
-            spoilLoad();
-        }
-
-        private void spoilLoad() {
-            if (begunIn != null) {
-                begunIn.spoil();
-            }
-        }
-
-        @Override
-        public int getOrder() {
-            return HIGHEST_PRECEDENCE;
-        }
-
-        @Override
-        public Mono<Void> resume() {
-            return Mono.justOrEmpty(transaction).doOnNext(Transaction::resumed).then();
-        }
-
-        @Override
-        public Mono<Void> beforeCommit(boolean readOnly) {
-            return heard ? Mono.empty() : Mono.fromRunnable(() -> ending(Outcome.COMMITTED));
-        }
-
-        @Override
-        public Mono<Void> afterCommit() {
-            return afterCompletion(STATUS_COMMITTED);
-        }
-
-        @Override
-        public Mono<Void> afterCompletion(int status) {
-            // Cancelling must not cut an eviction short.
-            return Mono.justOrEmpty(transaction)
-                    .flatMap(used ->
-                            Mono.fromFuture(used.complete(Outcome.of(status), engine.asyncCaller(null, null)), true))
-                    .then();
-        }
     }
 }
