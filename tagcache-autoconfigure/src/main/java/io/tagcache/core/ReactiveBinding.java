@@ -105,6 +105,7 @@ final class ReactiveBinding implements TransactionSynchronization, Ordered {
         // Cancelling must not cut an eviction short.
         return used == null
                 ? Mono.empty()
-                : Mono.fromFuture(() -> used.complete(Outcome.of(status), engine.asyncCaller(null, null)), true).then();
+                : Mono.fromFuture(() -> used.complete(Outcome.of(status), engine.asyncCaller(null, null)), true)
+                        .then();
     }
 }

@@ -8,7 +8,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
-import org.springframework.core.Ordered;
 import org.springframework.transaction.TransactionExecution;
 import org.springframework.transaction.TransactionExecutionListener;
 import org.springframework.transaction.reactive.GenericReactiveTransaction;
@@ -16,7 +15,6 @@ import org.springframework.transaction.reactive.TransactionContext;
 import org.springframework.transaction.reactive.TransactionSynchronization;
 import org.springframework.transaction.support.ResourceHolder;
 import org.springframework.util.ReflectionUtils;
-import reactor.core.publisher.Mono;
 import reactor.util.context.ContextView;
 
 /**

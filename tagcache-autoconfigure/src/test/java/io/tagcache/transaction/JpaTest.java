@@ -1,82 +1,54 @@
 package io.tagcache.transaction;
 
-import static io.tagcache.testing.Waiting.await;
-import static io.tagcache.testing.Waiting.PATIENCE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.springframework.transaction.TransactionDefinition.ISOLATION_READ_UNCOMMITTED;
-import static org.springframework.transaction.TransactionDefinition.ISOLATION_REPEATABLE_READ;
-import static org.springframework.transaction.TransactionDefinition.PROPAGATION_NESTED;
-import static org.springframework.transaction.TransactionDefinition.PROPAGATION_NOT_SUPPORTED;
 import static org.springframework.transaction.TransactionDefinition.PROPAGATION_REQUIRED;
-import static org.springframework.transaction.TransactionDefinition.PROPAGATION_REQUIRES_NEW;
 import static org.springframework.transaction.TransactionDefinition.PROPAGATION_SUPPORTS;
 
-import io.tagcache.TagCacheManager;
-import io.tagcache.TagsEvictedEvent;
-import io.tagcache.annotation.CacheTagged;
-import io.tagcache.annotation.EvictTags;
-import io.tagcache.testing.Background;
-import io.tagcache.testing.Gate;
 import io.tagcache.testing.Node;
-import io.tagcache.testing.RedisServer;
-import io.tagcache.testing.TcpProxy;
+import jakarta.persistence.EntityManager;
+import jakarta.persistence.EntityManagerFactory;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
-import java.util.Optional;
-import java.util.function.Supplier;
 import java.util.function.Consumer;
-import java.util.function.Function;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.atomic.AtomicBoolean;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Nested;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
-import org.springframework.transaction.PlatformTransactionManager;
-import org.springframework.transaction.annotation.Transactional;
-import org.springframework.transaction.support.TransactionTemplate;
-import org.springframework.context.annotation.Bean;
-import org.springframework.context.annotation.Lazy;
-import org.springframework.context.annotation.Primary;
-import org.springframework.context.annotation.Configuration;
-import org.springframework.context.annotation.Scope;
-import org.springframework.context.annotation.ScopedProxyMode;
-import jakarta.persistence.EntityManager;
-import jakarta.persistence.EntityManagerFactory;
-import org.springframework.orm.jpa.EntityManagerHolder;
-import org.springframework.orm.jpa.SharedEntityManagerCreator;
-import org.springframework.orm.jpa.AbstractEntityManagerFactoryBean;
-import org.springframework.transaction.UnexpectedRollbackException;
-import org.springframework.transaction.support.TransactionSynchronizationManager;
-import org.springframework.data.jpa.repository.config.EnableJpaRepositories;
+import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
-import org.springframework.beans.factory.config.BeanPostProcessor;
+import org.springframework.data.jpa.repository.config.EnableJpaRepositories;
+import org.springframework.orm.jpa.AbstractEntityManagerFactoryBean;
+import org.springframework.orm.jpa.EntityManagerHolder;
+import org.springframework.orm.jpa.SharedEntityManagerCreator;
+import org.springframework.transaction.UnexpectedRollbackException;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
 
 class JpaTest {
 
     @Nested
     class Local extends Cases {
-        Local() { super(Site.Store.LOCAL); }
+        Local() {
+            super(Site.Store.LOCAL);
+        }
     }
 
     @Nested
     class Near extends Cases {
-        Near() { super(Site.Store.NEAR); }
+        Near() {
+            super(Site.Store.NEAR);
+        }
     }
 
     @Nested
     class RedisOnly extends Cases {
-        RedisOnly() { super(Site.Store.REDIS_ONLY); }
+        RedisOnly() {
+            super(Site.Store.REDIS_ONLY);
+        }
     }
 
     @EnableJpaRepositories(basePackageClasses = Articles.class)
@@ -103,10 +75,16 @@ class JpaTest {
 
         Cases(Site.Store store) {
             Table table = new Table();
-            Node.Builder builder = store.builder().jpa().properties(table.properties())
+            Node.Builder builder = store.builder()
+                    .jpa()
+                    .properties(table.properties())
                     .properties("spring.jpa.hibernate.ddl-auto=none")
                     .beans(Repositories.class, Callbacks.class, OwnInitializer.class);
-            site = new Site(table, store, builder, (node, id) -> node.bean(Articles.class).whole(id).title);
+            site = new Site(
+                    table,
+                    store,
+                    builder,
+                    (node, id) -> node.bean(Articles.class).whole(id).title);
             articles = site.here.bean(Articles.class);
             factory = site.here.bean(EntityManagerFactory.class);
         }
@@ -140,9 +118,10 @@ class JpaTest {
         void aRollbackThatAParticipantCausesLeavesNoTrace() {
             long id = site.cachedArticle();
             assertThatThrownBy(() -> site.commit(() -> {
-                rename(id, "new");
-                site.rollBack(() -> articles.whole(id));
-            })).isInstanceOf(UnexpectedRollbackException.class);
+                        rename(id, "new");
+                        site.rollBack(() -> articles.whole(id));
+                    }))
+                    .isInstanceOf(UnexpectedRollbackException.class);
             assertThat(site.cached(id)).isEqualTo("old");
         }
 
@@ -150,9 +129,10 @@ class JpaTest {
         void aLoadIsDroppedWhenTheFlushAtCommitFails() {
             long id = site.table.insert("old");
             assertThatThrownBy(() -> site.commit(() -> {
-                articles.findById(id).orElseThrow().title = "too long ".repeat(50);
-                site.here.cache("titles").put(id, "uncommitted");
-            })).hasMessageContaining("too long");
+                        articles.findById(id).orElseThrow().title = "too long ".repeat(50);
+                        site.here.cache("titles").put(id, "uncommitted");
+                    }))
+                    .hasMessageContaining("too long");
             assertThat(site.there.cache("titles").get(id)).isNull();
         }
 
@@ -204,7 +184,8 @@ class JpaTest {
         @Test
         void aPersistenceContextOfUnknownAgeSharesNothing() {
             long id = site.table.insert("old");
-            EntityManagerFactory raw = site.here.bean(AbstractEntityManagerFactoryBean.class).getNativeEntityManagerFactory();
+            EntityManagerFactory raw =
+                    site.here.bean(AbstractEntityManagerFactoryBean.class).getNativeEntityManagerFactory();
             inView(raw.createEntityManager(), () -> {
                 holdAndOutdate(id);
                 articles.whole(id);
@@ -218,7 +199,8 @@ class JpaTest {
             inView(() -> {
                 articles.whole(ids.get(0));
                 articles.whole(ids.get(1));
-                Site.commit(site.transactions(template -> template.setReadOnly(true)), () -> articles.whole(ids.get(2)));
+                Site.commit(
+                        site.transactions(template -> template.setReadOnly(true)), () -> articles.whole(ids.get(2)));
             });
             assertThat(ids).map(site::cached).containsOnly("old");
         }
@@ -246,7 +228,8 @@ class JpaTest {
 
         @Test
         void anUnsavedChangeToAViewsAssociationIsNotShared() {
-            List<Consumer<Article>> changes = List.of(article -> article.keywords.add("unsaved"), article -> article.follows = new Article());
+            List<Consumer<Article>> changes =
+                    List.of(article -> article.keywords.add("unsaved"), article -> article.follows = new Article());
             for (Consumer<Article> change : changes) {
                 long id = site.table.insert("old");
                 inView(() -> {
@@ -272,7 +255,9 @@ class JpaTest {
             site.table.set(id, "new");
             assertThat(articles.findLazyById(id).title).isEqualTo("new");
             assertThat(output.getOut().lines().filter(line -> line.contains("WARN") && line.contains("findLazyById")))
-                    .singleElement().asString().contains("keywords", "lazy association");
+                    .singleElement()
+                    .asString()
+                    .contains("keywords", "lazy association");
         }
 
         private void rename(long id, String title) {
@@ -282,7 +267,8 @@ class JpaTest {
         }
 
         private void holdAndOutdate(long id) {
-            // The shared entity manager opens no transaction, as a repository would, with a persistence context of its own.
+            // The shared entity manager opens no transaction, as a repository would, with a persistence context of its
+            // own.
             SharedEntityManagerCreator.createSharedEntityManager(factory).find(Article.class, id);
             site.renameElsewhere(id, "new");
             // So that a node without a lease has heard of the eviction too.

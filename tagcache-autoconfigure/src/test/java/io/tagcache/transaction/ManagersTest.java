@@ -1,66 +1,36 @@
 package io.tagcache.transaction;
 
-import static io.tagcache.testing.Waiting.await;
-import static io.tagcache.testing.Waiting.PATIENCE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.springframework.transaction.TransactionDefinition.ISOLATION_READ_UNCOMMITTED;
 import static org.springframework.transaction.TransactionDefinition.ISOLATION_REPEATABLE_READ;
 import static org.springframework.transaction.TransactionDefinition.PROPAGATION_NESTED;
 import static org.springframework.transaction.TransactionDefinition.PROPAGATION_NOT_SUPPORTED;
 import static org.springframework.transaction.TransactionDefinition.PROPAGATION_REQUIRED;
-import static org.springframework.transaction.TransactionDefinition.PROPAGATION_REQUIRES_NEW;
-import static org.springframework.transaction.TransactionDefinition.PROPAGATION_SUPPORTS;
 
 import io.tagcache.TagCacheManager;
-import io.tagcache.TagsEvictedEvent;
-import io.tagcache.annotation.CacheTagged;
-import io.tagcache.annotation.EvictTags;
 import io.tagcache.testing.Background;
-import io.tagcache.testing.Gate;
 import io.tagcache.testing.Node;
-import io.tagcache.testing.RedisServer;
-import io.tagcache.testing.TcpProxy;
-import java.util.ArrayList;
+import jakarta.annotation.PostConstruct;
 import java.util.List;
-import java.util.Set;
-import java.util.Optional;
-import java.util.function.Supplier;
-import java.util.function.Consumer;
-import java.util.function.Function;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.atomic.AtomicBoolean;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.Nested;
+import javax.sql.DataSource;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.api.TestInstance;
-import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
-import org.springframework.transaction.PlatformTransactionManager;
-import org.springframework.transaction.annotation.Transactional;
-import org.springframework.transaction.support.TransactionTemplate;
+import org.springframework.aop.framework.ProxyFactory;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Lazy;
 import org.springframework.context.annotation.Primary;
-import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.Scope;
 import org.springframework.context.annotation.ScopedProxyMode;
-import javax.sql.DataSource;
-import java.sql.SQLException;
-import jakarta.annotation.PostConstruct;
-import org.springframework.aop.framework.ProxyFactory;
-import org.springframework.jdbc.core.JdbcTemplate;
-import org.springframework.jdbc.support.JdbcTransactionManager;
 import org.springframework.dao.DataAccessResourceFailureException;
+import org.springframework.jdbc.support.JdbcTransactionManager;
+import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.transaction.TransactionSystemException;
-import org.springframework.transaction.support.DefaultTransactionStatus;
 import org.springframework.transaction.support.AbstractPlatformTransactionManager;
-import org.springframework.transaction.support.TransactionSynchronizationManager;
+import org.springframework.transaction.support.DefaultTransactionStatus;
+import org.springframework.transaction.support.TransactionTemplate;
 
 /** Transaction managers that the application declares, or makes for itself. */
 class ManagersTest {
@@ -88,7 +58,9 @@ class ManagersTest {
             titles.rename(changed, "new");
             titles.title(loaded);
             assertThat(site.seen(changed)).isEqualTo("old");
-            assertThat(Background.call(() -> site.here.cache("titles").get(loaded)).join()).isNull();
+            assertThat(Background.call(() -> site.here.cache("titles").get(loaded))
+                            .join())
+                    .isNull();
         });
         assertThat(site.seen(changed)).isEqualTo("new");
         assertThat(site.cached(loaded)).isEqualTo("old");
@@ -107,7 +79,9 @@ class ManagersTest {
     @Test
     void withoutSynchronizationAnEvictionOutsideTheTransactionIsNotLost() {
         long id = site.cachedArticle();
-        Site.rollBack(of("unsynchronized"), () -> Site.commit(of("unsynchronized", PROPAGATION_NOT_SUPPORTED), () -> titles.rename(id, "new")));
+        Site.rollBack(
+                of("unsynchronized"),
+                () -> Site.commit(of("unsynchronized", PROPAGATION_NOT_SUPPORTED), () -> titles.rename(id, "new")));
         assertThat(site.seen(id)).isEqualTo("new");
     }
 
@@ -133,9 +107,10 @@ class ManagersTest {
         long changed = site.cachedArticle();
         long loaded = site.table.insert("old");
         assertThatThrownBy(() -> Site.commit(of(manager), () -> {
-            titles.rename(changed, "new");
-            titles.title(loaded);
-        })).hasMessage("connection reset");
+                    titles.rename(changed, "new");
+                    titles.title(loaded);
+                }))
+                .hasMessage("connection reset");
         assertThat(site.seen(changed)).isEqualTo("new");
         assertThat(site.cached(loaded)).isNull();
     }
@@ -152,7 +127,9 @@ class ManagersTest {
             Site.commit(of("other", PROPAGATION_NOT_SUPPORTED), () -> writeAndLoad(whileSuspended));
             Callbacks.afterCommit(() -> writeAndLoad(inListener));
         }));
-        assertThat(List.of(loaded, put, inListener, whileSuspended)).map(site::seen).containsOnly("old");
+        assertThat(List.of(loaded, put, inListener, whileSuspended))
+                .map(site::seen)
+                .containsOnly("old");
     }
 
     @Test
@@ -197,7 +174,12 @@ class ManagersTest {
     void aTransactionDuringStartUpIsLikeAnyOther() {
         Table table = new Table();
         long id = table.insert("old");
-        try (Node node = Node.local().jdbc().properties(table.properties()).beans(Titles.class, WarmUp.class).bean(Long.class, id).start()) {
+        try (Node node = Node.local()
+                .jdbc()
+                .properties(table.properties())
+                .beans(Titles.class, WarmUp.class)
+                .bean(Long.class, id)
+                .start()) {
             table.set(id, "not cached");
             assertThat(node.bean(Titles.class).title(id)).isEqualTo("old");
         }
@@ -214,11 +196,12 @@ class ManagersTest {
 
     private static TransactionTemplate of(String manager, int propagation) {
         DataSource data = site.here.bean(DataSource.class);
-        TransactionTemplate template = new TransactionTemplate(switch (manager) {
-            case "undeclared" -> new JdbcTransactionManager(data);
-            case "undeclared translated" -> new Managers().translated(data);
-            default -> site.here.context().getBean(manager, PlatformTransactionManager.class);
-        });
+        TransactionTemplate template = new TransactionTemplate(
+                switch (manager) {
+                    case "undeclared" -> new JdbcTransactionManager(data);
+                    case "undeclared translated" -> new Managers().translated(data);
+                    default -> site.here.context().getBean(manager, PlatformTransactionManager.class);
+                });
         template.setPropagationBehavior(propagation);
         return template;
     }
