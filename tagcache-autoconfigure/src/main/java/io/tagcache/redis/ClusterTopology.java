@@ -1,6 +1,7 @@
 package io.tagcache.redis;
 
 import io.lettuce.core.ClientOptions;
+import io.lettuce.core.RedisClient;
 import io.lettuce.core.RedisURI;
 import io.lettuce.core.api.StatefulConnection;
 import io.lettuce.core.cluster.ClusterClientOptions;
@@ -10,27 +11,42 @@ import io.lettuce.core.cluster.api.StatefulRedisClusterConnection;
 import io.lettuce.core.cluster.models.partitions.RedisClusterNode;
 import io.lettuce.core.codec.ByteArrayCodec;
 import io.lettuce.core.pubsub.StatefulRedisPubSubConnection;
-import io.lettuce.core.resource.ClientResources;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.Comparator;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 
 /** A Redis Cluster. Lettuce follows redirections, and reads the slots again when it meets them. */
 final class ClusterTopology implements Topology {
 
+    private final RedisClient probe;
     private final RedisClusterClient client;
+    private final RedisAddresses addresses;
+    private final Duration timeout;
+    private final boolean seedsOnly;
+    private List<RedisURI> discovered = List.of();
+    private volatile List<RedisURI> reachable = List.of();
 
-    ClusterTopology(ClientResources resources, ClientOptions options, List<RedisURI> seeds) {
-        this.client = RedisClusterClient.create(resources, seeds);
-        ClusterTopologyRefreshOptions inherited = options instanceof ClusterClientOptions cluster
-                ? cluster.getTopologyRefreshOptions()
-                : ClusterTopologyRefreshOptions.create();
+    ClusterTopology(RedisClient probe, RedisAddresses addresses, Duration timeout) {
+        this.probe = probe;
+        this.addresses = addresses;
+        this.timeout = timeout;
+        this.client = new RedisClusterClient(probe.getResources(), addresses.uris()) {
+            @Override
+            protected Iterable<RedisURI> getTopologyRefreshSource() {
+                return reachable;
+            }
+        };
+        ClientOptions options = probe.getOptions();
+        this.seedsOnly = options instanceof ClusterClientOptions cluster
+                && !cluster.getTopologyRefreshOptions().useDynamicRefreshSources();
         client.setOptions(ClusterClientOptions.builder(options)
                 // A slot may move to a node that has joined since the slots were last read.
                 .validateClusterNodeMembership(false)
                 .topologyRefreshOptions(ClusterTopologyRefreshOptions.builder()
-                        .dynamicRefreshSources(inherited.useDynamicRefreshSources())
+                        .dynamicRefreshSources(false)
                         .enableAllAdaptiveRefreshTriggers()
                         .adaptiveRefreshTriggersTimeout(Duration.ofSeconds(1))
                         .build())
@@ -44,7 +60,16 @@ final class ClusterTopology implements Topology {
 
     @Override
     public Connections connect(Collection<StatefulConnection<?, ?>> opened) {
+        Set<RedisURI> candidates = new LinkedHashSet<>(addresses.uris());
+        candidates.addAll(discovered);
+        reachable = ReachableNodes.among(candidates, probe, timeout);
         client.refreshPartitions();
+        if (!seedsOnly) {
+            discovered = client.getPartitions().stream()
+                    .map(node ->
+                            addresses.uri(node.getUri().getHost(), node.getUri().getPort()))
+                    .toList();
+        }
         StatefulRedisClusterConnection<byte[], byte[]> connection = client.connect(ByteArrayCodec.INSTANCE);
         opened.add(connection);
         StatefulRedisPubSubConnection<byte[], byte[]> subscriber = client.connectPubSub(ByteArrayCodec.INSTANCE);
@@ -68,6 +93,6 @@ final class ClusterTopology implements Topology {
 
     @Override
     public void shutdown() {
-        client.shutdown(Duration.ZERO, Duration.ofSeconds(2));
+        client.shutdown(Duration.ZERO, Connector.SHUTDOWN_TIMEOUT);
     }
 }

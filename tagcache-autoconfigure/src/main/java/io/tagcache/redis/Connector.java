@@ -1,7 +1,7 @@
 package io.tagcache.redis;
 
 import io.lettuce.core.ClientOptions;
-import io.lettuce.core.RedisURI;
+import io.lettuce.core.RedisClient;
 import io.lettuce.core.TimeoutOptions;
 import io.lettuce.core.api.StatefulConnection;
 import io.lettuce.core.metrics.CommandLatencyRecorder;
@@ -13,6 +13,7 @@ import io.netty.bootstrap.Bootstrap;
 import io.netty.channel.Channel;
 import io.netty.handler.flush.FlushConsolidationHandler;
 import io.netty.util.concurrent.DefaultThreadFactory;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -27,19 +28,23 @@ import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactor
  */
 final class Connector implements AutoCloseable {
 
+    static final Duration SHUTDOWN_TIMEOUT = Duration.ofSeconds(2);
+
     private static final ThreadFactoryProvider THREADS = name -> new DefaultThreadFactory("tagcache-" + name, true);
 
     private final RedisSettings settings;
     private final KeyLayout layout;
     private final DefaultEventLoopGroupProvider eventLoops = new DefaultEventLoopGroupProvider(1, THREADS);
     private final ClientResources resources;
+    private final RedisClient client;
     private final Topology topology;
+    private @Nullable Link latest;
     private volatile @Nullable ScheduledExecutorService loop;
 
     Connector(LettuceConnectionFactory factory, RedisSettings settings, KeyLayout layout) {
         this.settings = settings;
         this.layout = layout;
-        List<RedisURI> uris = new RedisAddresses(factory, settings.connectTimeout()).uris();
+        RedisAddresses addresses = new RedisAddresses(factory, settings.connectTimeout());
         this.resources = resources(factory.getClientResources(), factory.isClusterAware());
         ClientOptions inherited =
                 factory.getClientConfiguration().getClientOptions().orElseGet(ClientOptions::create);
@@ -55,9 +60,16 @@ final class Connector implements AutoCloseable {
                         .connectTimeout(settings.connectTimeout())
                         .build())
                 .build();
-        this.topology = factory.isClusterAware()
-                ? new ClusterTopology(resources, options, uris)
-                : new SingleTopology(resources, options, uris);
+        this.client = RedisClient.create(resources);
+        client.setOptions(options);
+        String sentinelMaster = addresses.sentinelMaster();
+        if (factory.isClusterAware()) {
+            this.topology = new ClusterTopology(client, addresses, settings.timeout());
+        } else if (sentinelMaster != null) {
+            this.topology = new SentinelTopology(client, addresses, sentinelMaster, settings);
+        } else {
+            this.topology = new SingleTopology(client, addresses.uris());
+        }
     }
 
     private ClientResources resources(@Nullable ClientResources inherited, boolean clustered) {
@@ -93,12 +105,18 @@ final class Connector implements AutoCloseable {
         return topology.kind();
     }
 
+    /** See {@link Topology#moveOn}. */
+    boolean moveOn() {
+        return topology.moveOn();
+    }
+
     /** Blocks until a link is open, or throws. */
     Link open() {
         List<StatefulConnection<?, ?>> opened = new ArrayList<>();
         try {
             Topology.Connections connections = topology.connect(opened);
-            return new Link(connections, opened, Objects.requireNonNull(loop), layout, settings.timeout());
+            latest = new Link(connections, opened, Objects.requireNonNull(loop), layout, settings.timeout());
+            return latest;
         } catch (RuntimeException e) {
             opened.forEach(StatefulConnection::close);
             throw e;
@@ -107,8 +125,13 @@ final class Connector implements AutoCloseable {
 
     @Override
     public void close() {
+        if (latest != null) {
+            // Lettuce warns of a connection that is still closing when its client is shut down.
+            latest.close(SHUTDOWN_TIMEOUT);
+        }
         topology.shutdown();
-        resources.shutdown(0, 2, TimeUnit.SECONDS);
-        eventLoops.shutdown(0, 2, TimeUnit.SECONDS);
+        client.shutdown(Duration.ZERO, SHUTDOWN_TIMEOUT);
+        resources.shutdown(0, SHUTDOWN_TIMEOUT.toSeconds(), TimeUnit.SECONDS);
+        eventLoops.shutdown(0, SHUTDOWN_TIMEOUT.toSeconds(), TimeUnit.SECONDS);
     }
 }

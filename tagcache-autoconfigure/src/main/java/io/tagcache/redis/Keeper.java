@@ -1,22 +1,16 @@
 package io.tagcache.redis;
 
-import io.lettuce.core.RedisException;
 import io.tagcache.redis.LogReader.Mode;
 import io.tagcache.store.Background;
 import java.time.Duration;
 import java.util.Collections;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
 import java.util.concurrent.ScheduledFuture;
-import org.apache.commons.logging.Log;
-import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps the {@link Session} supplied with a link whose servers are known, on a thread of its own. */
 final class Keeper implements AutoCloseable {
 
-    private static final Log logger = LogFactory.getLog(RedisStore.class);
     private static final Duration LONGEST_PAUSE = Duration.ofMillis(500);
 
     /** A link that fails sooner than this is not replaced at once, so that a lasting fault causes no busy loop. */
@@ -27,12 +21,11 @@ final class Keeper implements AutoCloseable {
     private final Session session;
     private final Evictions evictions;
     private final Background thread = new Background("keeper");
-    private final Set<String> warnings = new HashSet<>();
+    private final OutageLog outages = new OutageLog();
 
     private Link.@Nullable Identity lastServers;
     private @Nullable ScheduledFuture<?> heartbeats;
     private boolean closed;
-    private volatile @Nullable String outage;
 
     Keeper(Member member, Connector connector, Session session, Evictions evictions) {
         this.member = member;
@@ -48,8 +41,7 @@ final class Keeper implements AutoCloseable {
     }
 
     String outage() {
-        String cause = outage;
-        return cause == null ? "reconnecting" : cause;
+        return outages.reason();
     }
 
     private synchronized void maintain() {
@@ -73,17 +65,18 @@ final class Keeper implements AutoCloseable {
         try {
             link = connector.open();
             join(link);
-            if (outage != null) {
-                logger.info("Redis is back, and caching has resumed");
-                outage = null;
-            }
+            outages.ended();
         } catch (RuntimeException e) {
             if (link != null) {
                 link.wire.fail(e);
             }
             session.stop();
-            session.reconnection().complete(false);
-            report(e);
+            if (connector.moveOn()) {
+                connect();
+            } else {
+                session.reconnection().complete(false);
+                outages.unreachable(e);
+            }
         }
     }
 
@@ -98,8 +91,9 @@ final class Keeper implements AutoCloseable {
         });
         Link.Identity servers = link.identify();
         if (!servers.certain()) {
-            warnOnce("Redis does not answer INFO, so tagcache empties the cache after every reconnect, and cannot"
-                    + " notice a restart from an older snapshot that happens while no node is running");
+            outages.weakened(
+                    "Redis does not answer INFO, so tagcache empties the cache after every reconnect, and cannot"
+                            + " notice a restart from an older snapshot that happens while no node is running");
         }
         // Even if another node has begun an epoch on the new servers: since then, this node may have sent evictions
         // to the old ones.
@@ -108,7 +102,7 @@ final class Keeper implements AutoCloseable {
         log.sync(moved ? Mode.RESET : Mode.JOIN).join();
         lastServers = servers;
         if (!log.listen()) {
-            warnOnce("The Redis user may not subscribe to " + member.layout.prefix()
+            outages.weakened("The Redis user may not subscribe to " + member.layout.prefix()
                     + "*, so each eviction waits for the heartbeats of the other nodes");
         }
         session.open(log, evictions);
@@ -118,25 +112,10 @@ final class Keeper implements AutoCloseable {
 
     private synchronized void replace(Throwable cause, boolean atOnce) {
         if (!closed && session.forReads() == null) {
-            report(cause);
+            outages.lost(cause);
             if (atOnce) {
                 connect();
             }
-        }
-    }
-
-    /** Logs an outage once, and again only if it turns out to need a person. */
-    private void report(Throwable cause) {
-        String reason = RedisErrors.explain(cause);
-        if (outage == null || (RedisErrors.needsAPerson(cause) && !reason.equals(outage))) {
-            logger.warn("Redis is unavailable, so methods run uncached and evictions are kept for replay: " + reason);
-        }
-        outage = reason;
-    }
-
-    private void warnOnce(String warning) {
-        if (warnings.add(warning)) {
-            logger.warn(warning);
         }
     }
 
@@ -152,11 +131,9 @@ final class Keeper implements AutoCloseable {
         if (log != null && heartbeats != null) {
             heartbeats.cancel(false);
             log.sync(Mode.LEAVE).exceptionally(error -> member.cursor.applied()).join();
-            log.link().wire.fail(new RedisException("the application is stopping"));
         }
         if (session.undelivered() > 0) {
-            logger.error(session.undelivered() + " evicted tags could not be delivered to Redis before shutdown."
-                    + " Other nodes may serve their entries until those expire");
+            outages.forgotten(session.undelivered());
         }
         thread.close();
     }

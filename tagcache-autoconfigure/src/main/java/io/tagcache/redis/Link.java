@@ -2,6 +2,8 @@ package io.tagcache.redis;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.lettuce.core.RedisChannelHandler;
+import io.lettuce.core.RedisConnectionStateListener;
 import io.lettuce.core.RedisException;
 import io.lettuce.core.api.StatefulConnection;
 import io.lettuce.core.pubsub.RedisPubSubAdapter;
@@ -12,6 +14,7 @@ import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -30,6 +33,7 @@ final class Link {
     final ScheduledExecutorService loop;
 
     private final Topology.Connections connections;
+    private final CompletableFuture<?> closed;
     private volatile Identity identity = new Identity("", false);
 
     Link(
@@ -42,7 +46,22 @@ final class Link {
         this.loop = loop;
         this.wire = new Wire(loop, timeout);
         this.pipeline = new Pipeline(connections.commands(), wire, loop, layout, connections.clustered());
-        wire.broken().thenRun(() -> opened.forEach(StatefulConnection::closeAsync));
+        this.closed = wire.broken().thenCompose(cause -> Futures.each(opened, StatefulConnection::closeAsync));
+        // Near hits send nothing, so they would go on until the next heartbeat while other nodes keep their evictions.
+        opened.forEach(connection -> connection.addListener(new RedisConnectionStateListener() {
+            @Override
+            public void onRedisDisconnected(RedisChannelHandler<?, ?> dropped) {
+                wire.fail(new RedisException("the connection was closed"));
+            }
+        }));
+    }
+
+    /** Blocks until the connections are closed, or for this long. */
+    void close(Duration patience) {
+        wire.fail(new RedisException("the application is stopping"));
+        closed.orTimeout(patience.toNanos(), TimeUnit.NANOSECONDS)
+                .handle((done, error) -> true)
+                .join();
     }
 
     Identity identity() {

@@ -14,6 +14,7 @@ final class LoadLocks {
 
     private final Duration expiry;
     private final Map<Long, Held> held = new ConcurrentHashMap<>();
+    private final Map<Long, String> orphans = new ConcurrentHashMap<>();
 
     LoadLocks(Duration expiry) {
         this.expiry = expiry;
@@ -33,6 +34,18 @@ final class LoadLocks {
 
     void release(Pipeline pipeline, String id, long lock) {
         pipeline.run(new Step(Script.ENTRIES, "unlock", id, Step.token(lock)).on(id, LOCK));
+    }
+
+    /** Notes a lock that a failed link may have left in Redis, where callers of its key would wait for it to expire. */
+    void orphan(String id, long lock) {
+        orphans.put(lock, id);
+    }
+
+    void releaseOrphans(Pipeline pipeline) {
+        orphans.forEach((lock, id) -> {
+            orphans.remove(lock);
+            release(pipeline, id, lock);
+        });
     }
 
     void renew(Pipeline pipeline) {

@@ -4,6 +4,7 @@ import io.lettuce.core.RedisURI;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 import org.springframework.beans.DirectFieldAccessor;
 import org.springframework.data.redis.connection.RedisClusterConfiguration;
 import org.springframework.data.redis.connection.RedisConfiguration;
@@ -36,7 +37,15 @@ final class RedisAddresses {
         this.timeout = timeout;
     }
 
-    /** Returns the seeds of a Cluster, or else the addresses of which one leads to the primary. */
+    /** Returns the name under which sentinels know the primary, or null if there are none. */
+    @Nullable
+    String sentinelMaster() {
+        return server instanceof RedisSentinelConfiguration sentinel
+                ? Objects.requireNonNull(sentinel.getMaster()).getName()
+                : null;
+    }
+
+    /** Returns the seeds of a Cluster, the sentinels, or else the addresses of which one leads to the primary. */
     List<RedisURI> uris() {
         if (server instanceof RedisClusterConfiguration cluster) {
             return cluster.getClusterNodes().stream()
@@ -52,14 +61,15 @@ final class RedisAddresses {
                 applyTransport(watcher);
                 watcher.setCredentialsProvider(credentials.createSentinelCredentialsProvider(sentinel));
             }
-            return List.of(complete(uri));
+            return List.copyOf(uri.getSentinels());
         } else if (server instanceof RedisSocketConfiguration socket) {
             return List.of(complete(RedisURI.Builder.socket(socket.getSocket()).build()));
         }
         return List.of(uri(factory.getHostName(), factory.getPort()));
     }
 
-    private RedisURI uri(String host, int port) {
+    /** Returns the way to a server that holds data. */
+    RedisURI uri(String host, int port) {
         return complete(RedisURI.create(host, port));
     }
 

@@ -78,6 +78,7 @@ public final class RedisStore implements Store {
         this.keeper = new Keeper(member, connector, session, evictions);
         keeper.start();
         timer.repeat(LEASE_CHECK, member.waits::release);
+        timer.repeat(LEASE_CHECK, () -> ifUp(locks::releaseOrphans));
         timer.repeat(locks.renewalPeriod(), () -> ifUp(locks::renew));
         cleaner.repeat(CLEANING_PAUSE, () -> ifUp(sweeper::sweep));
         cleaner.repeat(CLEANING_PAUSE, () -> ifUp(pruner::prune));
@@ -107,11 +108,13 @@ public final class RedisStore implements Store {
     @Override
     public CompletableFuture<Found> claim(EntryKey key, long rejected, long lock) {
         return attempt(
-                pipeline -> reads.claim(pipeline, key.id(), rejected, lock).thenApply(found -> {
-                    if (lock != NO_LOCK && found.state() == Found.State.MISSING) {
+                pipeline -> reads.claim(pipeline, key.id(), rejected, lock).whenComplete((found, error) -> {
+                    if (lock != NO_LOCK && error == null && found.state() == Found.State.MISSING) {
                         locks.taken(key.id(), lock);
+                    } else if (lock != NO_LOCK && error != null && !RedisErrors.isRefusal(error)) {
+                        // A server that was only stalled still runs the command.
+                        locks.orphan(key.id(), lock);
                     }
-                    return found;
                 }),
                 Found.UNAVAILABLE);
     }
@@ -120,7 +123,12 @@ public final class RedisStore implements Store {
     public void unlock(EntryKey key, long lock) {
         if (lock != NO_LOCK) {
             locks.forget(lock);
-            ifUp(pipeline -> locks.release(pipeline, key.id(), lock));
+            LogReader log = session.forReads();
+            if (log == null) {
+                locks.orphan(key.id(), lock);
+            } else {
+                locks.release(log.link().pipeline, key.id(), lock);
+            }
         }
     }
 

@@ -8,6 +8,8 @@ import java.util.HashSet;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.NestedExceptionUtils;
 
@@ -16,6 +18,8 @@ import org.springframework.core.NestedExceptionUtils;
  * as its epoch is known, and everything else only after the evictions that were kept have been replayed over it.
  */
 final class Session {
+
+    private static final Log logger = LogFactory.getLog(Session.class);
 
     private final Member member;
     private final Set<String> undelivered = new HashSet<>();
@@ -68,6 +72,9 @@ final class Session {
     }
 
     private void remember(Collection<String> tags) {
+        if (logger.isDebugEnabled()) {
+            logger.debug("Kept for replay: " + tags);
+        }
         if (!overflowed) {
             undelivered.addAll(tags);
         }

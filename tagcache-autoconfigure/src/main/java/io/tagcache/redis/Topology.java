@@ -19,7 +19,13 @@ interface Topology {
      */
     Connections connect(Collection<StatefulConnection<?, ?>> opened);
 
-    void shutdown();
+    /** Gives up the address that was last tried, and returns whether the list has another after it. */
+    default boolean moveOn() {
+        return false;
+    }
+
+    /** Ends what it has besides the client that it was given. */
+    default void shutdown() {}
 
     /**
      * Connections that do not reconnect.

@@ -1,7 +1,6 @@
 package io.tagcache.redis;
 
 import io.lettuce.core.RedisCommandTimeoutException;
-import io.lettuce.core.RedisException;
 import java.time.Duration;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
@@ -84,7 +83,7 @@ final class Wire {
                 }
                 result.completeExceptionally(error);
             });
-        } catch (RedisException e) {
+        } catch (RuntimeException e) {
             fail(e);
         }
         return result;
