@@ -2,6 +2,7 @@ package io.tagcache.testing;
 
 import static io.tagcache.testing.Waiting.await;
 
+import io.lettuce.core.RedisCommandExecutionException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -60,6 +61,24 @@ public final class RedisSentinel implements Redis {
     /** Returns the server that is not the master, running or not. */
     public RedisServer replica() {
         return servers.get(1 - servers.indexOf(master()));
+    }
+
+    /** Orders a failover, and waits until every sentinel names the new master. The old one is not told for seconds. */
+    public void failOver() {
+        RedisServer old = master();
+        await().ignoreException(RedisCommandExecutionException.class)
+                .until(() -> sentinels.get(0).command("SENTINEL", "FAILOVER", NAME), "OK"::equals);
+        awaitReplaced(old);
+    }
+
+    public void awaitReplaced(RedisServer old) {
+        await().until(() -> sentinels.stream()
+                .noneMatch(sentinel -> sentinel.info("master0").contains(old.address())));
+    }
+
+    /** Returns the server that began as the master, and the one that began as its replica. */
+    public List<RedisServer> servers() {
+        return List.copyOf(servers);
     }
 
     public List<RedisServer> sentinels() {

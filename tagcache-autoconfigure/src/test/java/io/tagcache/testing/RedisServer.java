@@ -7,10 +7,15 @@ import io.lettuce.core.RedisClient;
 import io.lettuce.core.RedisURI;
 import io.lettuce.core.api.StatefulRedisConnection;
 import io.lettuce.core.api.sync.RedisCommands;
+import io.lettuce.core.codec.StringCodec;
+import io.lettuce.core.output.StatusOutput;
+import io.lettuce.core.protocol.CommandArgs;
+import io.lettuce.core.protocol.ProtocolKeyword;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -160,6 +165,15 @@ public final class RedisServer implements Redis {
             admin = CLIENT.connect(uri.build());
         }
         return admin.sync();
+    }
+
+    /** Runs a command that has no method in {@link #admin} and answers with a status. */
+    public String command(String name, String... arguments) {
+        ProtocolKeyword keyword = () -> name.getBytes(StandardCharsets.UTF_8);
+        return admin().dispatch(
+                        keyword,
+                        new StatusOutput<>(StringCodec.UTF8),
+                        new CommandArgs<>(StringCodec.UTF8).addValues(arguments));
     }
 
     /** Returns one field of INFO, such as {@code used_memory}, or empty text if there is none. */
