@@ -1,0 +1,102 @@
+package io.tagcache.fault;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tagcache.testing.RedisSentinel;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** One round of faults by default; {@code scripts/fault-test} asks for more. The seed fixes all but the timing. */
+class FaultTest {
+
+    private static final long SEED = Long.getLong("tagcache.fault.seed", 1);
+    private static final int FAULTS = Integer.getInteger("tagcache.fault.faults", Faults.Kind.values().length);
+    private static final long OPERATIONS = Long.getLong("tagcache.fault.operations", 0);
+    private static final Duration LONGEST = Duration.ofMinutes(Long.getLong("tagcache.fault.minutes", 15));
+    private static final long MEGABYTE = 1 << 20;
+
+    private final List<Long> heap = new ArrayList<>();
+    private final List<Long> redisMemory = new ArrayList<>();
+
+    @Test
+    void nothingEvictedIsServedAndNoCallFailsWhileEverythingBreaks(@TempDir Path histories, @TempDir Path settings)
+            throws IOException {
+        long began = System.nanoTime();
+        Faults faults;
+        try (RedisSentinel redis = RedisSentinel.start(
+                        "--aclfile", Fleet.writeAclFile(settings).toString());
+                Fleet fleet = new Fleet(redis, histories, SEED)) {
+            IntStream.range(0, Fleet.SIZE).forEach(fleet::node);
+            faults = new Faults(redis, fleet, SEED);
+            while ((faults.count() < FAULTS || fleet.operations() < OPERATIONS)
+                    && System.nanoTime() - began < LONGEST.toNanos()) {
+                faults.next();
+                heap.add(Long.valueOf(fleet.node(0).call("heap")));
+                redisMemory.add(Long.valueOf(redis.master().info("used_memory")));
+            }
+            fleet.stop();
+        }
+        Duration took = Duration.ofNanos(System.nanoTime() - began);
+
+        Verdict verdict = new Verdict(histories, faults.failovers);
+
+        print(took, faults, verdict);
+        assertThat(verdict.examples).as("stale reads, with seed %d", SEED).isEmpty();
+        assertThat(verdict.exceptions).as("calls that threw").isZero();
+        assertThat(faults.count()).isGreaterThanOrEqualTo(FAULTS);
+        assertThat(verdict.operations).isGreaterThanOrEqualTo(OPERATIONS);
+        assertThat(verdict.strictReads).isGreaterThan(verdict.excusableReads);
+        assertThat(verdict.evictions).isGreaterThan(verdict.keptEvictions);
+        assertThat(late(heap)).as("heap").isLessThan(early(heap) + 4 * MEGABYTE);
+        assertThat(late(redisMemory)).as("Redis memory").isLessThan(early(redisMemory) + 2 * MEGABYTE);
+    }
+
+    private void print(Duration took, Faults faults, Verdict verdict) {
+        System.out.printf(
+                """
+                Fault test with seed %d: %d s
+                  operations          %,d
+                  faults              %d %s
+                  evictions           %,d, of which %,d were kept for replay
+                  reads, strict       %,d
+                  reads, in a limit   %,d, of which %,d were stale
+                  violations          %,d
+                  exceptions          %,d
+                  heap, MB            %.1f early, %.1f late
+                  Redis memory, MB    %.1f early, %.1f late
+                """,
+                SEED,
+                took.toSeconds(),
+                verdict.operations,
+                faults.count(),
+                faults.counts,
+                verdict.evictions,
+                verdict.keptEvictions,
+                verdict.strictReads,
+                verdict.excusableReads,
+                verdict.excusedReads,
+                verdict.violations,
+                verdict.exceptions,
+                (double) early(heap) / MEGABYTE,
+                (double) late(heap) / MEGABYTE,
+                (double) early(redisMemory) / MEGABYTE,
+                (double) late(redisMemory) / MEGABYTE);
+    }
+
+    /** Returns the peak of the first third. */
+    private static long early(List<Long> samples) {
+        return Collections.max(samples.subList(0, (samples.size() + 2) / 3));
+    }
+
+    /** Returns the peak of the last third. */
+    private static long late(List<Long> samples) {
+        return Collections.max(samples.subList(2 * samples.size() / 3, samples.size()));
+    }
+}

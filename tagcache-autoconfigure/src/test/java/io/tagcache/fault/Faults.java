@@ -1,0 +1,155 @@
+package io.tagcache.fault;
+
+import static io.tagcache.testing.Waiting.await;
+
+import io.lettuce.core.AclSetuserArgs;
+import io.lettuce.core.KillArgs;
+import io.tagcache.fault.Verdict.Failover;
+import io.tagcache.testing.Redis;
+import io.tagcache.testing.RedisSentinel;
+import io.tagcache.testing.RedisServer;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+
+/** Causes faults in a seeded order, each kind once in every round. A killed node restarts during the next ones. */
+final class Faults {
+
+    private static final Duration LEASE = Duration.ofSeconds(1);
+
+    final Map<Kind, Integer> counts = new EnumMap<>(Kind.class);
+    final List<Failover> failovers = new ArrayList<>();
+
+    private final RedisSentinel redis;
+    private final Fleet fleet;
+    private final Random random;
+    private final List<Kind> round = new ArrayList<>();
+
+    enum Kind {
+        PRIMARY_KILLED,
+        RESTART_FROM_SNAPSHOT,
+        PRIMARY_FROZEN,
+        FORCED_FAILOVER,
+        CONNECTIONS_CUT,
+        NODE_CUT_OFF,
+        KEYS_DROPPED,
+        FLUSHALL,
+        NODE_FROZEN,
+        NODE_KILLED
+    }
+
+    Faults(RedisSentinel redis, Fleet fleet, long seed) {
+        this.redis = redis;
+        this.fleet = fleet;
+        this.random = new Random(seed);
+    }
+
+    int count() {
+        return counts.values().stream().mapToInt(Integer::intValue).sum();
+    }
+
+    /** Causes the next fault, repairs it, and waits until every running node caches again. */
+    void next() {
+        if (round.isEmpty()) {
+            round.addAll(List.of(Kind.values()));
+            Collections.shuffle(round, random);
+        }
+        Kind kind = round.remove(0);
+        cause(kind, redis.master(), random.nextInt(Fleet.SIZE));
+        counts.merge(kind, 1, Integer::sum);
+        fleet.awaitCaching();
+        pause(300, 1200);
+    }
+
+    private void cause(Kind kind, RedisServer primary, int place) {
+        switch (kind) {
+            case PRIMARY_KILLED -> {
+                primary.kill();
+                redis.awaitReplaced(primary);
+                primary.restart();
+                repairReplication();
+            }
+            case RESTART_FROM_SNAPSHOT -> {
+                primary.admin().save();
+                pause(200, 500);
+                primary.restart();
+                repairReplication();
+            }
+            case PRIMARY_FROZEN -> {
+                primary.freeze();
+                pause(500, 2000);
+                primary.thaw();
+                awaitAnyFailover(primary);
+            }
+            case FORCED_FAILOVER -> {
+                long began = System.nanoTime();
+                redis.failOver();
+                outlived(began);
+            }
+            case CONNECTIONS_CUT -> primary.admin().clientKill(KillArgs.Builder.user(Fleet.user(place)));
+            case NODE_CUT_OFF -> cutOff(primary, Fleet.user(place));
+            case KEYS_DROPPED ->
+                primary.lose("fault:*"
+                        + List.of(":[ev]{*1}", ":v{*", ":[sl]{*", "control").get(random.nextInt(4)));
+            case FLUSHALL -> {
+                primary.admin().flushall();
+                primary.admin().scriptFlush();
+            }
+            case NODE_FROZEN -> {
+                int running = fleet.isUp(place) ? place : 0;
+                fleet.node(running).freeze();
+                pause(1200, 2000);
+                fleet.node(running).thaw();
+            }
+            case NODE_KILLED -> fleet.replace(Math.max(place, 1));
+        }
+    }
+
+    private void cutOff(RedisServer primary, String user) {
+        primary.admin().aclSetuser(user, AclSetuserArgs.Builder.off());
+        primary.admin().clientKill(KillArgs.Builder.user(user));
+        pause(500, 1500);
+        primary.admin().aclSetuser(user, AclSetuserArgs.Builder.on());
+    }
+
+    /** The sentinels may have begun to replace a primary that was silent, and go on with it after it has woken. */
+    private void awaitAnyFailover(RedisServer primary) {
+        long began = System.nanoTime();
+        await().until(() -> redis.sentinels().stream()
+                .allMatch(sentinel -> sentinel.info("master0").contains("status=ok")));
+        pause(300, 300);
+        if (redis.servers().stream().allMatch(RedisServer::isMaster)) {
+            redis.awaitReplaced(primary);
+            outlived(began);
+        }
+    }
+
+    /** Leaves the old primary to take writes for a lease, as it would for longer. */
+    private void outlived(long began) {
+        failovers.add(new Failover(began, System.nanoTime() + LEASE.toNanos()));
+        LockSupport.parkNanos(LEASE.toNanos());
+        repairReplication();
+    }
+
+    /** Sentinel would do the same, ten seconds later. */
+    private void repairReplication() {
+        await().until(() -> {
+            RedisServer replica = redis.replica();
+            RedisServer primary = redis.master();
+            if (!replica.equals(primary) && primary.isMaster()) {
+                replica.admin().replicaof(Redis.HOST, primary.port());
+            }
+            return replica.info("master_link_status").equals("up");
+        });
+    }
+
+    private void pause(int leastMillis, int mostMillis) {
+        LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(random.nextInt(leastMillis, mostMillis + 1)));
+    }
+}

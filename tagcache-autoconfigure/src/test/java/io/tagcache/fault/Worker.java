@@ -1,0 +1,189 @@
+package io.tagcache.fault;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import io.tagcache.core.DefaultTagCacheManager;
+import io.tagcache.fault.History.Kind;
+import io.tagcache.fault.Rows.Row;
+import io.tagcache.outage.KeptEvictions;
+import io.tagcache.store.StoreStatus;
+import io.tagcache.testing.Background;
+import io.tagcache.testing.NodeProcess;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BiConsumer;
+import java.util.function.IntFunction;
+import org.apache.commons.logging.LogFactory;
+import org.springframework.core.env.Environment;
+
+/** The readers and writers of one node. They pause between calls, so that Redis and the database get their turn. */
+final class Worker implements NodeProcess.Commands {
+
+    private static final int READS_PER_BURST = 1000;
+    private static final int HOT_ROWS = 3;
+
+    private final Rows rows;
+    private final Pages pages;
+    private final DefaultTagCacheManager manager;
+    private final Path histories;
+    private final int node;
+    private final SplittableRandom seeds;
+    private final KeptEvictions kept = new KeptEvictions();
+    private final AtomicBoolean owesReplay = new AtomicBoolean();
+    private final LongAdder operations = new LongAdder();
+    private final List<Background<?>> threads = new CopyOnWriteArrayList<>();
+    private volatile boolean running = true;
+
+    Worker(Rows rows, Pages pages, DefaultTagCacheManager manager, Environment environment) {
+        this.rows = rows;
+        this.pages = pages;
+        this.manager = manager;
+        this.histories = Path.of(environment.getRequiredProperty("worker.histories"));
+        this.node = environment.getRequiredProperty("worker.node", Integer.class);
+        this.seeds = new SplittableRandom(environment.getRequiredProperty("worker.seed", Long.class));
+    }
+
+    @Override
+    public String run(String command) {
+        return String.valueOf(
+                switch (command) {
+                    case "start" -> start();
+                    case "caching" -> isCaching();
+                    case "heap" -> liveHeap();
+                    case "operations" -> operations.sum();
+                    case "stop" -> stop();
+                    default -> throw new IllegalArgumentException(command);
+                });
+    }
+
+    private int start() {
+        for (int i = 0; i < 2; i++) {
+            repeat(1, this::readBurst);
+            repeat(30, this::write);
+        }
+        repeat(25, this::readInTransaction);
+        repeat(5, this::confirmReplay);
+        return threads.size();
+    }
+
+    private long stop() {
+        running = false;
+        threads.forEach(Background::join);
+        return operations.sum();
+    }
+
+    private boolean isCaching() {
+        StoreStatus status = manager.store().status();
+        return status.outage() == null && status.undelivered() == 0;
+    }
+
+    private static long liveHeap() {
+        System.gc();
+        return Runtime.getRuntime().totalMemory() - Runtime.getRuntime().freeMemory();
+    }
+
+    private void repeat(int pauseMillis, BiConsumer<SplittableRandom, History> work) {
+        SplittableRandom random = seeds.split();
+        History history = new History(histories, node);
+        threads.add(Background.run(() -> {
+            while (running && history.hasRoom()) {
+                try {
+                    work.accept(random, history);
+                } catch (RuntimeException | Error e) {
+                    LogFactory.getLog(Worker.class).error("A call threw", e);
+                    history.add(Kind.THREW, System.nanoTime(), 0, 0);
+                }
+                LockSupport.parkNanos(MILLISECONDS.toNanos(pauseMillis));
+            }
+        }));
+    }
+
+    /** Reads one entry again and again, so that some read begins just after an eviction has returned. */
+    private void readBurst(SplittableRandom random, History history) {
+        int id = random.nextInt(4) == 0 ? keyedRow(random) : taggedRow(random);
+        int way = random.nextInt(4);
+        long end = System.nanoTime() + MILLISECONDS.toNanos(5);
+        for (int i = 0; i < READS_PER_BURST && (i < 2 || System.nanoTime() < end); i++) {
+            long began = System.nanoTime();
+            note(history, began, id >= Rows.TAGGED ? rows.keyed(id) : read(id, way, i));
+        }
+    }
+
+    private Row read(int id, int way, int repetition) {
+        return switch (way) {
+            case 0 -> rows.taggedByArgument(id);
+            case 1 -> rows.taggedByResult(id);
+            case 2 -> rows.taggedBesideCacheable(id);
+            default -> pages.page(id).get(repetition % 2);
+        };
+    }
+
+    /** Half of the calls go to a few rows, so that writes meet each other and the loads that they cause. */
+    private static int taggedRow(SplittableRandom random) {
+        return random.nextInt(random.nextBoolean() ? HOT_ROWS : Rows.TAGGED);
+    }
+
+    private static int keyedRow(SplittableRandom random) {
+        return Rows.TAGGED + random.nextInt(random.nextBoolean() ? HOT_ROWS : Rows.ALL - Rows.TAGGED);
+    }
+
+    private void readInTransaction(SplittableRandom random, History history) {
+        long began = System.nanoTime();
+        pages.inOneSnapshot(random.nextInt(HOT_ROWS)).forEach(row -> note(history, began, row));
+    }
+
+    private void note(History history, long began, Row row) {
+        history.add(Kind.READ, began, row.id(), row.version());
+        operations.increment();
+    }
+
+    private void write(SplittableRandom random, History history) {
+        int tagged = taggedRow(random);
+        int keyed = keyedRow(random);
+        switch (random.nextInt(7)) {
+            case 0, 1 -> write(history, tagged, rows::update);
+            case 2, 3 -> write(history, tagged, rows::updateInTransaction);
+            case 4 -> write(history, keyed, rows::updateAndEvictKey);
+            case 5 -> write(history, keyed, rows::updateAndPut);
+            default -> {
+                pages.writeReadAndRollBack(tagged);
+                history.add(Kind.ROLLED_BACK, System.nanoTime(), tagged, 0);
+            }
+        }
+        operations.increment();
+    }
+
+    private void write(History history, int id, IntFunction<Row> method) {
+        record Returned(Row row, long time) {}
+        AtomicReference<Returned> returned = new AtomicReference<>();
+        boolean delivered =
+                kept.delivers("row:" + id, () -> returned.set(new Returned(method.apply(id), System.nanoTime())));
+        history.add(
+                delivered ? Kind.EVICTED : Kind.KEPT,
+                returned.get().time(),
+                id,
+                returned.get().row().version());
+        if (!delivered) {
+            owesReplay.set(true);
+        }
+    }
+
+    /** Nodes apply the log in order, so an eviction that follows the replay returns only when all have applied both. */
+    private void confirmReplay(SplittableRandom random, History history) {
+        if (owesReplay.getAndSet(false)) {
+            long began = System.nanoTime();
+            if (isCaching() && kept.delivers("barrier", () -> manager.evictTags("barrier"))) {
+                history.add(Kind.REPLAYED, began, 0, (int) NANOSECONDS.toMicros(System.nanoTime() - began) + 1);
+            } else {
+                owesReplay.set(true);
+            }
+        }
+    }
+}
