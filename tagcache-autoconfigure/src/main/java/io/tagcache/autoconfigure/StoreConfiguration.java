@@ -23,7 +23,6 @@ import org.springframework.context.annotation.Fallback;
 import org.springframework.context.annotation.Role;
 import org.springframework.core.task.TaskDecorator;
 import org.springframework.util.function.SingletonSupplier;
-import reactor.core.scheduler.Schedulers;
 
 /** Builds the manager on the store that the properties choose. */
 @Configuration(proxyBeanMethods = false)
@@ -77,11 +76,7 @@ final class StoreConfiguration {
                 () -> context.getBeanProvider(ObservationRegistry.class).getIfUnique(() -> ObservationRegistry.NOOP));
         SingletonSupplier<TaskDecorator> decorator = SingletonSupplier.of(
                 () -> context.getBeanProvider(TaskDecorator.class).getIfUnique(() -> task -> task));
-        return new Surroundings(
-                context,
-                observations::obtain,
-                task -> Schedulers.boundedElastic().schedule(task),
-                decorator::obtain);
+        return new Surroundings(context, observations::obtain, decorator::obtain);
     }
 
     @Configuration(proxyBeanMethods = false)

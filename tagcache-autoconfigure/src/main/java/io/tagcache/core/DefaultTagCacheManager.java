@@ -129,5 +129,6 @@ public final class DefaultTagCacheManager implements TagCacheManager, AutoClosea
     public void close() {
         purger.close();
         engine.store.close();
+        engine.pool.shutdown();
     }
 }

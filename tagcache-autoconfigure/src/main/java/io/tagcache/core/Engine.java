@@ -10,6 +10,7 @@ import io.tagcache.store.Store;
 import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
@@ -28,6 +29,7 @@ final class Engine {
     final BlockingTransactions transactions;
     final ReactiveTransactions reactiveTransactions;
 
+    final ExecutorService pool = AsyncPool.create();
     private final Surroundings surroundings;
 
     Engine(Store store, NearCache near, Values values, CoreSettings settings, Surroundings surroundings) {
@@ -69,8 +71,7 @@ final class Engine {
         Observation span = surroundings.observations().get().getCurrentObservation();
         TaskDecorator decorator = surroundings.decorator().get();
         return new Mailbox.Pooled(
-                surroundings.executor(),
-                span == null ? decorator : steps -> decorator.decorate(() -> span.scoped(steps)));
+                pool, span == null ? decorator : steps -> decorator.decorate(() -> span.scoped(steps)));
     }
 
     Observation observe(String name, String label, String value) {

@@ -1,7 +1,6 @@
 package io.tagcache.core;
 
 import io.micrometer.observation.ObservationRegistry;
-import java.util.concurrent.Executor;
 import java.util.function.Supplier;
 import org.springframework.context.ApplicationEventPublisher;
 import org.springframework.core.task.TaskDecorator;
@@ -12,11 +11,9 @@ import org.springframework.core.task.TaskDecorator;
  *
  * @param events takes each {@link io.tagcache.TagsEvictedEvent}
  * @param observations takes loads and evictions
- * @param executor runs async callers' loads and background reloads, which may block
- * @param decorator carries the calling thread's context to that executor
+ * @param decorator carries the calling thread's context to the {@link AsyncPool}
  */
 public record Surroundings(
         ApplicationEventPublisher events,
         Supplier<ObservationRegistry> observations,
-        Executor executor,
         Supplier<TaskDecorator> decorator) {}

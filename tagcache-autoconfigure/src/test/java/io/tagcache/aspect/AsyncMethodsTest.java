@@ -261,6 +261,17 @@ class AsyncMethodsTest {
     }
 
     @Test
+    void callersThatFillReactorsElasticSchedulerAndBlockAreStillAnswered() {
+        int callers = 3 * Schedulers.DEFAULT_BOUNDED_ELASTIC_SIZE;
+        Flux<Integer> answers = Flux.range(1000, callers)
+                .flatMap(
+                        id -> Mono.fromCallable(() -> service.cacheable(id).block())
+                                .subscribeOn(Schedulers.boundedElastic()),
+                        callers);
+        assertThat(answers.count().block()).isEqualTo(callers);
+    }
+
+    @Test
     void tagsAreInheritedThroughTheReactorContext() {
         Mono<Object> elsewhere = Mono.delay(Duration.ofMillis(1)).then(service.mono("inner", counting()));
         assertTagged(node, () -> service.mono("outer", elsewhere).block(), "key:inner");
