@@ -14,6 +14,7 @@
   <modules>
     <module>tagcache-autoconfigure</module>
     <module>tagcache-starter</module>
+    <module>tagcache-sample-app</module>
   </modules>
 
   <properties>

@@ -1,0 +1,3 @@
+package io.tagcache.sample.news;
+
+public record Author(long id, String name) {}

@@ -1,0 +1,101 @@
+package io.tagcache.sample.web;
+
+import io.tagcache.TagCacheManager;
+import io.tagcache.sample.news.Articles;
+import io.tagcache.sample.news.Authors;
+import io.tagcache.sample.news.Blocks;
+import io.tagcache.sample.xray.CacheEndpoint;
+import io.tagcache.sample.xray.Probe;
+import io.tagcache.sample.xray.Stampede;
+import io.tagcache.sample.xray.XRay;
+import jakarta.validation.Valid;
+import org.springframework.stereotype.Controller;
+import org.springframework.ui.Model;
+import org.springframework.validation.Errors;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.servlet.mvc.support.RedirectAttributes;
+
+/** The page, which is open at one article, and its forms, which all lead back to it. */
+@Controller
+class PageController {
+
+    private static final String BACK = "redirect:/articles/{id}";
+
+    private final Blocks blocks;
+    private final Articles articles;
+    private final Authors authors;
+    private final TagCacheManager caches;
+    private final XRay xray;
+    private final Probe probe;
+    private final CacheEndpoint endpoint;
+    private final Stampede stampede;
+
+    PageController(
+            Blocks blocks,
+            Articles articles,
+            Authors authors,
+            TagCacheManager caches,
+            XRay xray,
+            Probe probe,
+            CacheEndpoint endpoint,
+            Stampede stampede) {
+        this.blocks = blocks;
+        this.articles = articles;
+        this.authors = authors;
+        this.caches = caches;
+        this.xray = xray;
+        this.probe = probe;
+        this.endpoint = endpoint;
+        this.stampede = stampede;
+    }
+
+    @GetMapping("/")
+    String home(Model model) {
+        return page(1, model);
+    }
+
+    @GetMapping("/articles/{id}")
+    String page(@PathVariable long id, Model model) {
+        XRay.Block<Blocks.Story> story = xray.of("story", id, () -> blocks.story(id));
+        long authorId = story.value().author().id();
+        model.addAttribute("story", story)
+                .addAttribute("author", xray.of("authorBox", authorId, () -> blocks.authorBox(authorId)))
+                .addAttribute("front", xray.of("frontPage", "", blocks::frontPage))
+                .addAttribute("mostRead", xray.of("mostRead", "", blocks::mostRead))
+                .addAttribute("cache", endpoint.overview())
+                .addAttribute("id", id);
+        return "page";
+    }
+
+    @PostMapping("/articles/{id}/headline")
+    String changeHeadline(@PathVariable long id, @Valid Line headline, Errors errors, RedirectAttributes next) {
+        return change(errors, next, () -> articles.changeHeadline(id, headline.text()));
+    }
+
+    @PostMapping("/articles/{id}/author")
+    String renameAuthor(@PathVariable long id, @Valid Line name, Errors errors, RedirectAttributes next) {
+        return change(errors, next, () -> authors.rename(articles.article(id).authorId(), name.text()));
+    }
+
+    @PostMapping("/articles/{id}/evict")
+    String evict(@Valid Line tag, Errors errors, RedirectAttributes next) {
+        return change(errors, next, () -> caches.evictTags(tag.text()));
+    }
+
+    @PostMapping("/articles/{id}/stampede")
+    String stampede(RedirectAttributes next) {
+        next.addFlashAttribute("stampede", stampede.run());
+        return BACK;
+    }
+
+    private String change(Errors errors, RedirectAttributes next, Runnable change) {
+        if (errors.hasErrors()) {
+            next.addFlashAttribute("refusal", errors.getAllErrors().get(0).getDefaultMessage());
+        } else {
+            next.addFlashAttribute("evicted", probe.evictedBy(change));
+        }
+        return BACK;
+    }
+}

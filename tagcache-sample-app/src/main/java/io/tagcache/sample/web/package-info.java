@@ -1,0 +1,5 @@
+/** The page and the REST API. */
+@NullMarked
+package io.tagcache.sample.web;
+
+import org.jspecify.annotations.NullMarked;

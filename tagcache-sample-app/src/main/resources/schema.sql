@@ -1,0 +1,14 @@
+create table author (
+    id   bigint primary key,
+    name varchar(100) not null,
+    beat varchar(200) not null
+);
+
+create table article (
+    id        bigint primary key,
+    author_id bigint not null references author,
+    section   varchar(40) not null,
+    headline  varchar(100) not null,
+    body      varchar(2000) not null,
+    readers   int not null
+);
