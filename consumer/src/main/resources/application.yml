@@ -9,7 +9,9 @@ server:
   address: 127.0.0.1
   port: 0
 
-management.endpoints.web.exposure.include: caches, metrics, tagcache
+management:
+  endpoints.web.exposure.include: caches, health, metrics, tagcache
+  endpoint.health.show-components: always
 
 tagcache:
   redis.timeout: 10s

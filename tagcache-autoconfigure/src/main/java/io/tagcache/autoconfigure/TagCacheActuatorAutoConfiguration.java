@@ -22,7 +22,7 @@ import org.springframework.core.env.Environment;
 import org.springframework.core.type.AnnotationMetadata;
 
 /** Adds the meters, the endpoint and the health indicator, each if the application has what it needs. */
-@AutoConfiguration(after = TagCacheAutoConfiguration.class)
+@AutoConfiguration(after = {TagCacheAutoConfiguration.class, TagCacheBesideBootAutoConfiguration.class})
 @ConditionalOnBean(DefaultTagCacheManager.class)
 @Import(TagCacheActuatorAutoConfiguration.Health.class)
 public final class TagCacheActuatorAutoConfiguration {

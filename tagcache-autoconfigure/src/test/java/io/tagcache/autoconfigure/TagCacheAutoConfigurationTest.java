@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.entry;
 import io.tagcache.CacheTags;
 import io.tagcache.EntryOptions;
 import io.tagcache.TagCache;
+import io.tagcache.actuate.TagCacheMetrics;
 import io.tagcache.annotation.CacheTagged;
 import io.tagcache.annotation.EvictTags;
 import io.tagcache.testing.Node;
@@ -57,6 +58,14 @@ class TagCacheAutoConfigurationTest {
                 .beans(Counter.class)
                 .start()) {
             assertSideBySide(node, manager);
+        }
+    }
+
+    @Test
+    void besideAnotherCacheTypeOurMetersAreStillRegistered() {
+        try (Node node =
+                Node.local().actuator().properties("spring.cache.type=simple").start()) {
+            assertThat(node.context().getBeansOfType(TagCacheMetrics.class)).hasSize(1);
         }
     }
 
