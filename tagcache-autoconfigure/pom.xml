@@ -228,10 +228,7 @@
             <artifactId>maven-javadoc-plugin</artifactId>
             <version>3.12.0</version>
             <configuration>
-              <sourceFileIncludes>
-                <include>io/tagcache/*.java</include>
-                <include>io/tagcache/annotation/*.java</include>
-              </sourceFileIncludes>
+              <excludePackageNames>*.actuate,*.aspect,*.autoconfigure,*.codec,*.core,*.near,*.redis,*.store</excludePackageNames>
               <doclint>all,-missing</doclint>
               <legacyMode>true</legacyMode>
               <quiet>true</quiet>
