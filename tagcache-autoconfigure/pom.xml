@@ -228,7 +228,12 @@
             <artifactId>maven-javadoc-plugin</artifactId>
             <version>3.12.0</version>
             <configuration>
-              <excludePackageNames>*.actuate,*.aspect,*.autoconfigure,*.codec,*.core,*.near,*.redis,*.store</excludePackageNames>
+              <sourceFileIncludes>
+                <include>io/tagcache/*.java</include>
+                <include>io/tagcache/annotation/*.java</include>
+              </sourceFileIncludes>
+              <!-- The public types import internal ones, which Javadoc must find but not describe. -->
+              <additionalOptions>--source-path "${project.build.sourceDirectory}"</additionalOptions>
               <doclint>all,-missing</doclint>
               <legacyMode>true</legacyMode>
               <quiet>true</quiet>
