@@ -1,5 +1,6 @@
 package io.tagcache.autoconfigure;
 
+import java.sql.SQLException;
 import java.util.Arrays;
 import java.util.Map;
 import org.hibernate.FlushMode;
@@ -8,6 +9,7 @@ import org.hibernate.collection.spi.PersistentCollection;
 import org.hibernate.engine.spi.EntityEntry;
 import org.hibernate.engine.spi.SessionImplementor;
 import org.hibernate.persister.entity.EntityPersister;
+import org.hibernate.resource.jdbc.spi.LogicalConnectionImplementor;
 
 /** What Hibernate can tell about a persistence context, and JPA cannot. For another provider's, it answers false. */
 final class HibernateSessions {
@@ -16,7 +18,18 @@ final class HibernateSessions {
 
     static boolean isEmpty(Object context) {
         return context instanceof SessionImplementor session
-                && session.getPersistenceContextInternal().getNumberOfManagedEntities() == 0;
+                && session.getPersistenceContextInternal().getNumberOfManagedEntities() == 0
+                && !mayHoldSnapshot(session.getJdbcCoordinator().getLogicalConnection());
+    }
+
+    /** A session keeps its connection, and one that does not auto-commit keeps the snapshot of its first query. */
+    private static boolean mayHoldSnapshot(LogicalConnectionImplementor connection) {
+        try {
+            return connection.isPhysicallyConnected()
+                    && !connection.getPhysicalConnection().getAutoCommit();
+        } catch (SQLException broken) {
+            return true;
+        }
     }
 
     /** Does not use {@code Session.isDirty}, which cascades and runs the entities' callbacks. */

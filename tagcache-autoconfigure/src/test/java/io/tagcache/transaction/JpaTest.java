@@ -5,12 +5,16 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.springframework.transaction.TransactionDefinition.PROPAGATION_REQUIRED;
 import static org.springframework.transaction.TransactionDefinition.PROPAGATION_SUPPORTS;
 
+import io.tagcache.EntryOptions;
 import io.tagcache.testing.Node;
 import jakarta.persistence.EntityManager;
 import jakarta.persistence.EntityManagerFactory;
+import jakarta.persistence.Query;
+import java.sql.Connection;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
+import org.hibernate.Session;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Test;
@@ -191,6 +195,26 @@ class JpaTest {
                 articles.whole(id);
             });
             assertThat(site.seen(id)).isEqualTo("new");
+        }
+
+        @Test
+        void aViewWhoseConnectionDoesNotAutoCommitSharesNothingFromItsSnapshot() {
+            long id = site.table.insert("old");
+            EntityManager entities = factory.createEntityManager();
+            Query title = entities.createQuery("select a.title from Article a where a.id = ?1")
+                    .setParameter(1, id);
+            inView(entities, () -> {
+                entities.unwrap(Session.class).doWork(connection -> {
+                    connection.setTransactionIsolation(Connection.TRANSACTION_REPEATABLE_READ);
+                    connection.setAutoCommit(false);
+                });
+                title.getSingleResult();
+                site.renameElsewhere(id, "new");
+                Object read =
+                        site.here.cache("titles").get(id, EntryOptions.tags("article:" + id), title::getSingleResult);
+                assertThat(read).isEqualTo("old");
+            });
+            assertThat(site.there.cache("titles").get(id)).isNull();
         }
 
         @Test

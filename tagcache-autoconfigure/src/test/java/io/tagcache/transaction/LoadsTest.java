@@ -7,7 +7,9 @@ import static org.springframework.transaction.TransactionDefinition.ISOLATION_RE
 import io.tagcache.EntryOptions;
 import io.tagcache.testing.Background;
 import io.tagcache.testing.Gate;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Test;
@@ -170,6 +172,20 @@ class LoadsTest {
                         .containsOnly("uncommitted");
             });
             assertThat(List.of(site.seen(inside), site.seen(around))).containsOnly("old");
+        }
+
+        @Test
+        void aLoadThatOutlivesItsTransactionIsSharedOnlyIfThatCommitted() {
+            long committed = site.table.insert("old");
+            long undone = site.table.insert("old");
+            CompletableFuture<String> title = new CompletableFuture<>();
+            List<CompletableFuture<String>> loads = new ArrayList<>();
+            site.commit(() -> loads.add(cache.retrieve(committed, () -> title)));
+            site.rollBack(() -> loads.add(cache.retrieve(undone, () -> title)));
+            title.complete("late");
+            assertThat(loads).map(CompletableFuture::join).containsOnly("late");
+            assertThat(site.cached(committed)).isEqualTo("late");
+            assertThat(site.cached(undone)).isNull();
         }
 
         @Test

@@ -12,6 +12,7 @@ import io.tagcache.testing.Background;
 import io.tagcache.testing.Node;
 import jakarta.annotation.PostConstruct;
 import java.util.List;
+import java.util.stream.IntStream;
 import javax.sql.DataSource;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -168,6 +169,18 @@ class ManagersTest {
             Site.commit(of("other"), () -> status.rollbackToSavepoint(savepoint));
         });
         assertThat(site.seen(id)).isEqualTo("old");
+    }
+
+    @Test
+    void aWriteBeyondWhatATransactionKeepsStillEvicts() {
+        long id = site.cachedArticle();
+        byte[] large = new byte[8 << 20];
+        site.commit(() -> {
+            IntStream.range(0, 8).forEach(key -> site.here.cache("large").put(key, large));
+            titles.renameAndPut(id, "new");
+            site.here.cache("large").clear();
+        });
+        assertThat(site.cached(id)).isNull();
     }
 
     @Test

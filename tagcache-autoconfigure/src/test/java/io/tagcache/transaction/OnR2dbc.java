@@ -31,17 +31,20 @@ abstract class OnR2dbc {
     final ReactiveTitles titles;
 
     OnR2dbc(Site.Store store) {
+        site = site(store, store.builder());
+        titles = site.here.bean(ReactiveTitles.class);
+    }
+
+    static Site site(Site.Store store, Node.Builder builder) {
         Table table = new Table();
-        Node.Builder builder = store.builder()
-                .autoConfigure("Transaction")
+        builder.autoConfigure("Transaction")
                 .bean(ConnectionFactory.class, connectionsTo(table))
                 .beans(ReactiveTitles.class, Managers.class);
-        site = new Site(
+        return new Site(
                 table,
                 store,
                 builder,
                 (node, id) -> node.bean(ReactiveTitles.class).title(id).block(PATIENCE));
-        titles = site.here.bean(ReactiveTitles.class);
     }
 
     @AfterAll

@@ -3,9 +3,12 @@ package io.tagcache.transaction;
 import static io.tagcache.testing.Waiting.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tagcache.testing.Gate;
+import io.tagcache.testing.Node;
 import io.tagcache.testing.RedisServer;
 import io.tagcache.testing.TcpProxy;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -31,6 +34,23 @@ class RedisTrafficTest {
                 proxy.restore();
                 proxy.cut();
             });
+        }
+    }
+
+    @Test
+    void aReactiveCommitCompletesAfterItsEvictionWithoutBlocking() {
+        try (TcpProxy proxy = TcpProxy.to(RedisServer.shared());
+                Site site = OnR2dbc.site(Site.Store.NEAR, Node.on(proxy))) {
+            long id = site.cachedArticle();
+            Gate eviction = proxy.holdRequest(request -> request.contains("article:" + id));
+            CompletableFuture<Void> committed =
+                    site.here.bean(ReactiveTitles.class).rename(id, "new").toFuture();
+            eviction.awaitReached();
+            assertThat(site.table.title(id)).isEqualTo("new");
+            assertThat(committed).isNotDone();
+            eviction.open();
+            committed.join();
+            assertThat(site.seen(id)).isEqualTo("new");
         }
     }
 
