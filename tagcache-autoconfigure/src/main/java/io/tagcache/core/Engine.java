@@ -22,6 +22,9 @@ final class Engine {
 
     private static final Log logger = LogFactory.getLog(DefaultTagCacheManager.class);
 
+    /** Micrometer's constant for this is in a class that needs its optional context-propagation library. */
+    private static final String SPAN_IN_REACTOR_CONTEXT = "micrometer.observation";
+
     final Store store;
     final NearCache near;
     final Values values;
@@ -47,17 +50,20 @@ final class Engine {
     }
 
     Caller asyncCaller() {
-        return callerOnThisThread(Load.current(), pooled());
+        return callerOnThisThread(Load.current(), pooled(currentSpan()));
     }
 
     Caller asyncCaller(ContextView context) {
         Load load = context.getOrDefault(Load.class, Load.current());
         Transaction reactive = reactiveTransactions.current(context, load);
-        return reactive == null ? callerOnThisThread(load, pooled()) : asyncCaller(load, reactive);
+        Mailbox mailbox = pooled(context.getOrDefault(SPAN_IN_REACTOR_CONTEXT, currentSpan()));
+        return reactive == null
+                ? callerOnThisThread(load, mailbox)
+                : new Caller(load, reactive, null, HeldData.NONE, mailbox);
     }
 
     Caller asyncCaller(@Nullable Load load, @Nullable Transaction transaction) {
-        return new Caller(load, transaction, null, HeldData.NONE, pooled());
+        return new Caller(load, transaction, null, HeldData.NONE, pooled(currentSpan()));
     }
 
     private Caller callerOnThisThread(@Nullable Load load, Mailbox mailbox) {
@@ -67,11 +73,14 @@ final class Engine {
     }
 
     /** The caller's span goes along, or a load that begins on the pool would start a trace of its own. */
-    private Mailbox pooled() {
-        Observation span = surroundings.observations().get().getCurrentObservation();
+    private Mailbox pooled(@Nullable Observation span) {
         TaskDecorator decorator = surroundings.decorator().get();
         return new Mailbox.Pooled(
                 pool, span == null ? decorator : steps -> decorator.decorate(() -> span.scoped(steps)));
+    }
+
+    private @Nullable Observation currentSpan() {
+        return surroundings.observations().get().getCurrentObservation();
     }
 
     Observation observe(String name, String label, String value) {

@@ -12,6 +12,7 @@ import io.micrometer.observation.ObservationHandler;
 import io.micrometer.observation.ObservationRegistry;
 import io.tagcache.TagCache;
 import io.tagcache.TagsEvictedEvent;
+import io.tagcache.annotation.CacheTagged;
 import io.tagcache.testing.Node;
 import io.tagcache.testing.RedisServer;
 import java.util.ArrayList;
@@ -29,6 +30,8 @@ import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.context.event.EventListener;
 import org.springframework.transaction.support.TransactionTemplate;
+import reactor.core.publisher.Mono;
+import reactor.util.context.Context;
 
 /** What the cache tells the application as it works: observations, events and logs. */
 class SignalsTest {
@@ -40,7 +43,7 @@ class SignalsTest {
     @BeforeAll
     static void start() {
         Node.Builder application =
-                Node.on(RedisServer.shared()).actuator().jdbc().beans(Recorder.class);
+                Node.on(RedisServer.shared()).actuator().jdbc().beans(Recorder.class, Feed.class);
         node = application.start();
         other = application.start();
         recorded = node.bean(Recorder.class);
@@ -82,6 +85,17 @@ class SignalsTest {
                         .join());
 
         assertThat(recorded.spans).containsExactly("request > tagcache.load", "request");
+    }
+
+    @Test
+    void aPublishersLoadIsAChildOfTheSpanInItsContext() {
+        node.bean(Feed.class)
+                .latest()
+                .contextWrite(
+                        Context.of("micrometer.observation", span("request").start()))
+                .block();
+
+        assertThat(recorded.spans).containsExactly("request > tagcache.load");
     }
 
     @Test
@@ -152,6 +166,14 @@ class SignalsTest {
 
     private static Observation span(String name) {
         return Observation.createNotStarted(name, node.bean(ObservationRegistry.class));
+    }
+
+    static class Feed {
+
+        @CacheTagged
+        public Mono<String> latest() {
+            return Mono.just("value");
+        }
     }
 
     static class Recorder implements ObservationHandler<Observation.Context> {
