@@ -61,7 +61,7 @@ class BrowserTest {
 
     @BeforeEach
     void warmTheCache() {
-        browser.manage().window().setSize(new Dimension(1280, 960));
+        browser.manage().window().setSize(new Dimension(1280, 1040));
         browser.get(NODES[0]);
         browser.get(NODES[0]);
         assertThat(reloaded()).isEmpty();

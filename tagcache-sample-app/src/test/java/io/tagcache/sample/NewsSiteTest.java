@@ -8,6 +8,7 @@ import static org.awaitility.Awaitility.await;
 import io.tagcache.TagCache;
 import io.tagcache.TagCacheManager;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.Socket;
 import java.nio.file.Path;
 import java.util.List;
@@ -110,7 +111,7 @@ class NewsSiteTest {
 
     @Test
     void aRequestForAnotherHostNameIsRefused() throws IOException {
-        try (Socket socket = new Socket("127.0.0.1", site.port)) {
+        try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), site.port)) {
             socket.getOutputStream().write("GET / HTTP/1.0\r\nHost: example.com\r\n\r\n".getBytes(US_ASCII));
 
             assertThat(new String(socket.getInputStream().readAllBytes(), US_ASCII))

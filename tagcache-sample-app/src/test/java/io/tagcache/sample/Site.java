@@ -44,6 +44,7 @@ final class Site implements AutoCloseable {
                 "--server.port=0",
                 "--spring.data.redis.url=redis://127.0.0.1:" + redisPort,
                 "--tagcache.redis.timeout=10s",
+                "--tagcache.lock.wait=1m",
                 "--logging.level.root=warn");
         port = context.getEnvironment().getRequiredProperty("local.server.port", Integer.class);
         http = RestClient.builder()

@@ -3,12 +3,8 @@ package io.tagcache.sample.xray;
 import io.tagcache.annotation.CacheTagged;
 import io.tagcache.sample.news.Blocks;
 import java.lang.reflect.Method;
-import java.util.List;
 import java.util.Objects;
-import java.util.StringJoiner;
 import java.util.function.Supplier;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.springframework.beans.BeanUtils;
 import org.springframework.core.annotation.AnnotationUtils;
 import org.springframework.stereotype.Component;
@@ -41,17 +37,14 @@ public class XRay {
     private static String annotationOf(String name) {
         Method method = Objects.requireNonNull(BeanUtils.findMethodWithMinimalParameters(Blocks.class, name));
         CacheTagged annotation = Objects.requireNonNull(AnnotationUtils.findAnnotation(method, CacheTagged.class));
-        List<String> tags =
-                Stream.of(annotation.tags()).map(tag -> '"' + tag + '"').toList();
-        StringJoiner source = new StringJoiner(", ", "@CacheTagged(", ")").setEmptyValue("@CacheTagged");
-        if (!tags.isEmpty()) {
-            source.add(
-                    tags.size() == 1 ? tags.get(0) : tags.stream().collect(Collectors.joining(", ", "tags = {", "}")));
+        String[] tags = annotation.tags();
+        if (tags.length == 0) {
+            return "@CacheTagged";
         }
-        if (!annotation.ttl().isEmpty()) {
-            source.add("ttl = \"" + annotation.ttl() + '"');
-        }
-        return source.toString();
+        String quoted = '"' + String.join("\",\n  \"", tags) + '"';
+        return tags.length == 1 && annotation.ttl().isEmpty()
+                ? "@CacheTagged(%s)".formatted(quoted)
+                : "@CacheTagged(ttl = \"%s\", tags = {\n  %s})".formatted(annotation.ttl(), quoted);
     }
 
     /** A block's content, and how it came to be on the page. */
