@@ -15,6 +15,7 @@ final class ActuatorCheck {
         expect(port, "caches", "shop.prices");
         expect(port, "metrics/cache.gets", "shop.prices");
         expect(port, "tagcache", "shop.prices");
+        expect(port, "tagcache?tag=catalog", "shop.prices");
         expect(port, "health", "tagcache");
     }
 
