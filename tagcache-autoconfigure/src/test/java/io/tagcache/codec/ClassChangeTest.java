@@ -3,12 +3,9 @@ package io.tagcache.codec;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
-import java.net.URL;
-import java.net.URLClassLoader;
-import java.nio.file.Files;
+import io.tagcache.testing.Releases;
 import java.nio.file.Path;
 import java.util.List;
-import javax.tools.ToolProvider;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -29,29 +26,8 @@ class ClassChangeTest {
     }
 
     private Release release(String members) throws Exception {
-        Path classes = Files.createTempDirectory(directory, "release");
-        Path source = Files.writeString(
-                classes.resolve("Item.java"),
-                "package shop.v2; import java.util.*; public class Item { " + members + " }");
-        assertThat(ToolProvider.getSystemJavaCompiler()
-                        .run(
-                                null,
-                                null,
-                                null,
-                                "-proc:none",
-                                "-encoding",
-                                "UTF-8",
-                                "-cp",
-                                classes.toString(),
-                                "-d",
-                                classes.toString(),
-                                source.toString()))
-                .isZero();
-        ClassLoader loader = new URLClassLoader(
-                new URL[] {classes.toUri().toURL()}, getClass().getClassLoader());
-        return new Release(
-                new Values(null, loader, List.of("shop"), 1 << 20),
-                loader.loadClass("shop.v2.Item").getConstructor().newInstance());
+        Object item = Releases.item(directory, members);
+        return new Release(new Values(null, item.getClass().getClassLoader(), List.of("shop"), 1 << 20), item);
     }
 
     @ParameterizedTest

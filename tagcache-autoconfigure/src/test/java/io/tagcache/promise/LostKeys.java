@@ -7,6 +7,7 @@ import static io.tagcache.testing.Waiting.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tagcache.TagCache;
+import io.tagcache.testing.Background;
 import io.tagcache.testing.Redis;
 import java.util.UUID;
 import org.junit.jupiter.api.AfterEach;
@@ -57,6 +58,23 @@ interface LostKeys extends Pair {
         load.finish();
 
         assertThat(everywhere("key")).containsOnlyNulls();
+    }
+
+    @Test
+    default void newLogAtTheSamePositionLetsNoOlderLoadThrough() {
+        lose("control");
+        first().manager().evictTags("any");
+        waitUntilBothNodesCacheAgain();
+        PausedLoad load = PausedLoad.of(here(), "key", tags(TAG), () -> "old");
+        second().manager().evictTags(TAG);
+        lose("control");
+        second().manager().evictTags("any");
+        Background<String> latecomer =
+                Background.call(() -> here().get("key", () -> NEW)).awaitBlocked();
+
+        load.finish();
+
+        assertThat(latecomer.join()).isEqualTo(NEW);
     }
 
     @Test

@@ -9,104 +9,19 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.tagcache.EntryOptions;
 import io.tagcache.testing.Background;
 import io.tagcache.testing.Gate;
-import io.tagcache.testing.Node;
-import io.tagcache.testing.RedisServer;
-import io.tagcache.testing.TcpProxy;
-import java.util.UUID;
-import java.util.function.Predicate;
-import java.util.regex.Pattern;
 import java.util.stream.IntStream;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.TestInstance;
-import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
-import org.junit.jupiter.params.provider.ValueSource;
 
-/** Races that need a message to be late. The second node reaches Redis through a proxy that can hold one back. */
-@TestInstance(TestInstance.Lifecycle.PER_CLASS)
-@Timeout(120)
-class SlowNetworkTest implements Pair {
-
-    private static final Predicate<String> NOTICE = Pattern.compile(":1:log").asPredicate();
-    private static final Predicate<String> SCRIPT_REPLY =
-            Pattern.compile("\\*\\d+\r\n:").asPredicate();
-
-    private final RedisServer server = RedisServer.shared();
-    private final TcpProxy proxy = TcpProxy.to(server);
-    private Node first;
-    private Node second;
-    private String cacheName;
-
-    @BeforeAll
-    void startNodes() {
-        Node.Builder application = Node.on(server).properties("tagcache.redis.timeout=30s");
-        first = application.start();
-        second = application.via(proxy).start();
-        first.manager().evictTags(TAG);
-    }
-
-    @BeforeEach
-    void waitForTheSecondNode() {
-        cacheName = "cache-" + UUID.randomUUID();
-        proxy.restore();
-        awaitCaching();
-    }
-
-    @AfterAll
-    void stopNodes() {
-        proxy.restore();
-        second.close();
-        first.close();
-        proxy.close();
-    }
-
-    @Override
-    public Node first() {
-        return first;
-    }
-
-    @Override
-    public Node second() {
-        return second;
-    }
-
-    @Override
-    public String cacheName() {
-        return cacheName;
-    }
-
-    private void awaitCaching() {
-        await().until(() -> isNear(UUID.randomUUID().toString(), tags()));
-    }
-
-    /** Caches "old" on the second node, and tells whether it is served there once Redis no longer has it. */
-    private boolean isNear(String key, EntryOptions options) {
-        there().get(key, options, () -> "old");
-        server.lose(first.prefix() + ":1:e*" + key + "*");
-        return there().get(key) != null;
-    }
-
-    private void holdNear(String key) {
-        await().until(() -> isNear(key, tags(TAG)));
-    }
-
-    private Background<Object> readThere(String key) {
-        return Background.call(() -> there().get(key, Object.class));
-    }
+/** Races that need one request or reply to be late. */
+class SlowNetworkTest extends ProxiedPair {
 
     /** Returns this tag and so many others that a fill takes several steps, as every fill does on Cluster. */
     private EntryOptions manyTags(String tag) {
         return tags(IntStream.range(0, 600)
                 .mapToObj(i -> i == 0 ? tag : cacheName + i)
                 .toList());
-    }
-
-    private static Predicate<String> step(String name) {
-        return bytes -> bytes.contains("\r\n" + name + "\r\n");
     }
 
     @ParameterizedTest
@@ -128,7 +43,9 @@ class SlowNetworkTest implements Pair {
     @EnumSource
     void valueThatIsEvictedBeforeItsFillIsConfirmedIsNeitherKeptNearNorGivenToALatecomer(Eviction eviction) {
         PausedLoad load = PausedLoad.of(there(), "key", tags(TAG), () -> "old");
-        Gate confirmation = proxy.holdReply(SCRIPT_REPLY.and(bytes -> bytes.length() < 30));
+        String entry = first.prefix() + ":1:e{k" + cacheName + ":'key'}";
+        Gate confirmation =
+                proxy.holdReply(SCRIPT_REPLY.and(bytes -> server.admin().exists(entry) == 1));
         load.gate().open();
         confirmation.awaitReached();
 
@@ -150,6 +67,21 @@ class SlowNetworkTest implements Pair {
         store.awaitReached();
 
         eviction.run(first, cacheName, "key");
+        store.open();
+        load.join();
+
+        assertThat(everywhere("key")).isSubsetOf(null, NEW);
+    }
+
+    @Test
+    void fillThatAnUpdateOvertakesAfterItsFenceStoresNothingEvenIfRedisLosesTheUpdate() {
+        Gate store = proxy.holdRequest(step("store"));
+        Background<String> load = Background.call(() -> there().get("key", manyTags(TAG), () -> "old"));
+        store.awaitReached();
+
+        here().putIfAbsent("key", "first");
+        here().update("key", String.class, value -> NEW);
+        server.lose(first.prefix() + ":1:e*" + cacheName + "*");
         store.open();
         load.join();
 
@@ -183,78 +115,20 @@ class SlowNetworkTest implements Pair {
     }
 
     @Test
-    void parentIsNotKeptIfItsChildsEvictionHasNotReachedItsNodeYet() {
-        holdNear("child");
-        Gate notice = proxy.holdReply(NOTICE);
-        Background<Object> eviction = Background.run(() -> first.manager().evictTags(TAG));
-        notice.awaitReached();
+    void sweepSparesAnEntryThatIsFilledAgainAfterItWasFoundDead() {
+        String set = first.prefix() + ":1:s{t" + cacheName + "}";
+        here().put("key", "old", tags(cacheName, cacheName + "-kept"));
+        here().put("witness", "old", tags(cacheName));
+        Gate removal = proxy.holdRequest(step("remove").and(bytes -> bytes.contains(cacheName)));
+        second.manager().evictTags(cacheName);
+        removal.awaitReached();
 
-        there().get("parent", () -> there().get("child", tags(TAG), () -> NEW));
-        notice.open();
-        eviction.join();
+        here().get("key", tags(cacheName, cacheName + "-kept"), () -> NEW);
+        removal.open();
+        await().until(() -> server.admin().scard(set) < 2);
 
-        assertThat(everywhere("parent")).isSubsetOf(null, NEW);
-    }
-
-    @Test
-    void nodeThatGetsNoNoticeServesNothingStale() {
-        holdNear("key");
-        Gate notice = proxy.holdReply(NOTICE);
-
-        first.manager().evictTags(TAG);
-
-        assertThat(there().get("key")).isNull();
-        notice.open();
-    }
-
-    @ParameterizedTest
-    @ValueSource(booleans = {false, true})
-    void nodeThatHearsNothingStopsServingBeforeAnEvictionReturns(boolean leasesAreLost) {
-        holdNear("key");
-        proxy.blackHole();
-        if (leasesAreLost) {
-            server.lose(first.prefix() + ":1:control");
-        }
-
-        first.manager().evictTags(TAG);
-        Background<Object> read = readThere("key").awaitBlocked();
-        proxy.restore();
-
-        assertThat(read.join()).isNull();
-    }
-
-    @Test
-    void heartbeatThatIsAnsweredLateEarnsNoLease() {
-        holdNear("key");
-        Gate notice = proxy.holdReply(NOTICE);
-        Gate late = proxy.holdReply(SCRIPT_REPLY);
-        late.awaitReached();
-        first.manager().evictTags(TAG);
-
-        Gate next = proxy.holdRequest(step("sync"));
-        late.open();
-        next.awaitReached();
-        Background<Object> read = readThere("key").awaitBlocked();
-        next.open();
-        notice.open();
-
-        assertThat(read.join()).isNull();
-    }
-
-    @ParameterizedTest
-    @ValueSource(booleans = {false, true})
-    void nodeThatWasAwayDropsWhatWasEvictedMeanwhile(boolean logIsTrimmed) {
-        holdNear("key");
-        proxy.refuse();
-        first.manager().evictTags(TAG);
-        if (logIsTrimmed) {
-            Eviction.floodLog(first);
-        }
-
-        proxy.restore();
-        awaitCaching();
-
-        assertThat(there().get("key")).isNull();
+        assertThat(server.admin().scard(set)).isOne();
+        assertThat(there().get("key", String.class)).isEqualTo(NEW);
     }
 
     @Test
