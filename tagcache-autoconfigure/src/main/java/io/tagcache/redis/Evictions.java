@@ -81,12 +81,12 @@ final class Evictions {
                     }
                     return existed;
                 });
-        if (keepEntries || !TagIds.isKey(tag)) {
+        if (!TagIds.isKey(tag)) {
             return version;
         }
         // The reservation goes first, or a fill that has passed its fence could store between the two.
         return unlink(pipeline, KeyLayout.RESERVATION, tag)
-                .thenCompose(reserved -> unlink(pipeline, KeyLayout.ENTRY, tag))
+                .thenCompose(reserved -> keepEntries ? completedFuture(true) : unlink(pipeline, KeyLayout.ENTRY, tag))
                 .thenCompose(stored -> version);
     }
 

@@ -159,8 +159,11 @@ steps.evict = {7, function(node, server, lease, tags, since, keep, patience)
       contested[#contested + 1] = tag
     end
     if WHOLE then
-      if keep == '0' and sub(tag, 1, 1) == 'k' then
-        call('UNLINK', key('e', tag), key('r', tag))
+      if sub(tag, 1, 1) == 'k' then
+        call('UNLINK', key('r', tag))
+        if keep == '0' then
+          call('UNLINK', key('e', tag))
+        end
       end
       if call('DEL', key('v', tag)) == 1 then
         dropped[#dropped + 1] = tag
