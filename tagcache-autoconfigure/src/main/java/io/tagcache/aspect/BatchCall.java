@@ -9,9 +9,11 @@ import io.tagcache.core.Caller;
 import io.tagcache.core.Load;
 import io.tagcache.core.Policy;
 import io.tagcache.store.EntryKey;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
@@ -52,21 +54,37 @@ record BatchCall(
         if (!cached) {
             return bypass(caller.enclosingLoad(), body);
         }
+        List<Object> wanted = new ArrayList<>();
+        elements.forEach((key, element) -> {
+            if (!element.isNear()) {
+                wanted.add(key);
+            }
+        });
         Loader loader = new Loader(this, body, false);
-        return Operation.regionOf(cache())
-                .getAll(elements.keySet(), loader, caller)
-                .handle((values, error) -> {
-                    if (error != null) {
-                        return Objects.requireNonNullElse(loader.failure, Outcome.failed(Caller.unwrap(error)));
-                    } else if (loader.failure != null) {
-                        plan.problems()
-                                .hiddenFailure(
-                                        "expired values stand in for its result",
-                                        Objects.requireNonNull(loader.failure.error()));
-                    }
-                    loader.unasked.forEach(values::putIfAbsent);
-                    return Outcome.of(plan.shape().fromCache(values));
-                });
+        return Operation.regionOf(cache()).getAll(wanted, loader, caller).handle((found, error) -> {
+            if (error != null) {
+                return Objects.requireNonNullElse(loader.failure, Outcome.failed(Caller.unwrap(error)));
+            } else if (loader.failure != null) {
+                plan.problems()
+                        .hiddenFailure(
+                                "expired values stand in for its result",
+                                Objects.requireNonNull(loader.failure.error()));
+            }
+            Map<Object, Object> values = wanted.size() == elements.size() ? found : withNearValues(found);
+            loader.unasked.forEach(values::putIfAbsent);
+            return Outcome.of(plan.shape().fromCache(values));
+        });
+    }
+
+    private Map<Object, Object> withNearValues(Map<Object, Object> found) {
+        Map<Object, Object> values = new LinkedHashMap<>(elements.size() * 4 / 3 + 1);
+        elements.forEach((key, element) -> {
+            Object value = element.isNear() ? element.nearValue() : found.get(key);
+            if (value != null) {
+                values.put(key, value);
+            }
+        });
+        return values;
     }
 
     /** Nothing is stored, but a value that is being built from this result depends on its tags all the same. */

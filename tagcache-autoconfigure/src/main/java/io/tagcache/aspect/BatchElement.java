@@ -1,6 +1,7 @@
 package io.tagcache.aspect;
 
 import io.tagcache.aspect.expression.Scope;
+import io.tagcache.core.Region;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -10,6 +11,7 @@ final class BatchElement {
     private final Plan plan;
     private final Scope scope;
     private final @Nullable Slot slot;
+    private final @Nullable Object near;
     private volatile @Nullable CallTags tags;
 
     /** The slot is null if the call bypasses the cache. */
@@ -17,8 +19,21 @@ final class BatchElement {
         this.plan = plan;
         this.scope = scope;
         this.slot = slot;
-        // A near hit needs no tags, but another thread may not be able to evaluate them.
-        this.tags = plan.shape().isBlocking() ? null : CallTags.fromArguments(plan, scope);
+        this.near = slot != null && plan.shape().isBoundToThread()
+                ? slot.region().peek(slot.entryKey(), plan.policy())
+                : Region.MISS;
+        // A hit needs no tags, but another thread may not be able to evaluate them.
+        this.tags = plan.shape().isBlocking() || isNear() ? null : CallTags.fromArguments(plan, scope);
+    }
+
+    /** {@return whether the near cache has answered already} */
+    boolean isNear() {
+        return near != Region.MISS;
+    }
+
+    @Nullable
+    Object nearValue() {
+        return near;
     }
 
     Slot slot() {

@@ -27,6 +27,9 @@ record BatchInterceptor(Plan plan, BatchArgument argument) implements MethodInte
         Map<Object, BatchElement> elements = new LinkedHashMap<>(wanted.size() * 4 / 3 + 1);
         boolean cached = read.applies(scope);
         for (Object element : wanted) {
+            if (elements.containsKey(element)) {
+                continue;
+            }
             Scope its = scope.withKey(element);
             Slot slot = cached ? Slot.of(read, its, read.caches().get(0), plan.problems()) : null;
             cached = slot != null;

@@ -129,7 +129,7 @@ class BatchMethodsTest {
     static void start() {
         redis = RedisServer.start();
         node = Node.on(redis)
-                .properties("tagcache.near.enabled=false", "tagcache.redis.timeout=1m")
+                .properties("tagcache.caches.keyed.near.enabled=false", "tagcache.redis.timeout=1m")
                 .beans(Articles.class)
                 .start();
         articles = node.bean(Articles.class);
