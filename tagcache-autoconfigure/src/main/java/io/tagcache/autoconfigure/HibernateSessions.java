@@ -52,10 +52,15 @@ final class HibernateSessions {
         }
         EntityPersister persister = managed.getValue().getPersister();
         Object[] current = persister.getValues(managed.getKey());
+        for (int i = 0; i < current.length; i++) {
+            // Hibernate compares references by id, so it takes one to a new entity for none at all.
+            boolean linked = persister.getPropertyTypes()[i].isEntityType() && loaded[i] == null && current[i] != null;
+            if (linked || (current[i] instanceof PersistentCollection<?> items && items.isDirty())) {
+                return true;
+            }
+        }
         try {
-            return persister.findDirty(current, loaded, managed.getKey(), session) != null
-                    || Arrays.stream(current)
-                            .anyMatch(value -> value instanceof PersistentCollection<?> items && items.isDirty());
+            return persister.findDirty(current, loaded, managed.getKey(), session) != null;
         } catch (HibernateException | IllegalStateException refersToAnUnsavedEntity) {
             return true;
         }
