@@ -29,8 +29,9 @@ abstract class StoreContract
 
     @BeforeAll
     void startNode() {
-        // The long waits make a needless one fail its test, and keep a busy machine from looking like an outage.
-        node = store().properties("tagcache.lock.wait=10m", "tagcache.redis.timeout=30s")
+        // The long wait makes a needless one fail its test.
+        node = store().patient()
+                .properties("tagcache.lock.wait=10m")
                 .properties("tagcache.caches." + NO_NULLS + ".cache-null-values=false")
                 .properties("tagcache.caches." + SHORT_LIVED + ".ttl=300ms")
                 .start();

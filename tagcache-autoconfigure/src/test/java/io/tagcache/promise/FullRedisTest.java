@@ -23,8 +23,7 @@ class FullRedisTest {
     @ValueSource(strings = {"allkeys-lru", "allkeys-random", "volatile-ttl"})
     void hotEntriesAreEvictedAfterRedisHasDroppedTheKeysOfTheirTag(String policy) {
         try (RedisServer server = RedisServer.start("--maxmemory", "4mb", "--maxmemory-policy", policy)) {
-            Node.Builder application =
-                    Node.on(server).properties("tagcache.key-prefix=app", "tagcache.redis.timeout=30s");
+            Node.Builder application = Node.on(server).patient().properties("tagcache.key-prefix=app");
             try (Node reader = application.start();
                     Node writer = application.start()) {
                 TagCache cache = reader.cache("items");

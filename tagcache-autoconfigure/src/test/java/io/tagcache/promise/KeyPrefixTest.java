@@ -17,7 +17,8 @@ class KeyPrefixTest {
     private static Node start(Redis redis, String prefix) {
         return Node.on(redis)
                 .properties("tagcache.key-prefix=" + prefix, "tagcache.near.enabled=false")
-                .properties("tagcache.near.lease=200ms", "tagcache.redis.timeout=30s")
+                .patient()
+                .properties("tagcache.near.lease=200ms")
                 .start();
     }
 

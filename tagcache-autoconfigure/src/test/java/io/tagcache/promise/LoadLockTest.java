@@ -21,7 +21,7 @@ import org.junit.jupiter.api.Timeout;
 class LoadLockTest {
 
     private final RedisServer server = RedisServer.shared();
-    private final Node.Builder application = Node.on(server).properties("tagcache.redis.timeout=30s");
+    private final Node.Builder application = Node.on(server).patient();
 
     static class StuckLoader implements NodeProcess.Commands {
 

@@ -43,7 +43,8 @@ class ModelTest {
         Redis redis = setup == Setup.CLUSTER ? RedisCluster.shared() : RedisServer.shared();
         Node.Builder application = Node.on(redis)
                 .properties("tagcache.near.enabled=" + (setup != Setup.NO_NEAR_CACHE), "tagcache.near.lease=300ms")
-                .properties("tagcache.lock.wait=5ms", "tagcache.redis.timeout=30s");
+                .patient()
+                .properties("tagcache.lock.wait=5ms");
         try (Node first = application.start();
                 Node second = application.start()) {
             long firstSeed = Long.getLong("tagcache.test.seed", 1);

@@ -41,7 +41,8 @@ class NearCacheTest {
     @Test
     void nearCacheHoldsNoMoreThanItsSizeAcrossAllCaches() {
         try (Node node = Node.on(server)
-                .properties("tagcache.near.max-size=1MB", "tagcache.near.lease=1m", "tagcache.redis.timeout=30s")
+                .patient()
+                .properties("tagcache.near.max-size=1MB", "tagcache.near.lease=1m")
                 .start()) {
             IntStream.range(0, 400).forEach(key -> node.cache("cache" + key % 4).get(key, () -> "x".repeat(10_000)));
             server.lose(node.prefix() + ":1:e*");
@@ -66,7 +67,7 @@ class NearCacheTest {
 
     @Test
     void copyOfAnEntryThatIsAboutToExpireExpiresWithIt() {
-        Node.Builder application = Node.on(server).properties("tagcache.redis.timeout=30s");
+        Node.Builder application = Node.on(server).patient();
         try (Node writer = application.start();
                 Node reader = application.start()) {
             writer.cache("items").get("key", tags().ttl(Duration.ofSeconds(3)), () -> "value");

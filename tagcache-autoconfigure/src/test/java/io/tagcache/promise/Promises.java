@@ -25,10 +25,11 @@ abstract class Promises implements EvictedMeansGone, OneLoadPerKey, HitsEqualRes
 
     @BeforeAll
     void startNodes() {
-        // The long waits make a needless one fail its test, and keep a busy machine from looking like an outage.
+        // The long wait makes a needless one fail its test.
         Node.Builder application = application()
                 .beans(Newsroom.class)
-                .properties("tagcache.lock.wait=10m", "tagcache.lock.expiry=10m", "tagcache.redis.timeout=30s");
+                .patient()
+                .properties("tagcache.lock.wait=10m", "tagcache.lock.expiry=10m");
         first = application.start();
         second = startSecond(application);
     }

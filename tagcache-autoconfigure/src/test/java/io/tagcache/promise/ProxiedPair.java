@@ -33,7 +33,7 @@ abstract class ProxiedPair implements Pair {
 
     @BeforeAll
     void startNodes() {
-        Node.Builder application = Node.on(server).properties("tagcache.redis.timeout=30s");
+        Node.Builder application = Node.on(server).patient();
         first = application.start();
         second = application.via(proxy).start();
         first.manager().evictTags(TAG);

@@ -57,7 +57,7 @@ class RedisMemoryTest {
     @BeforeAll
     static void startRedis() {
         server = RedisServer.start();
-        application = Node.on(server).properties("tagcache.key-prefix=app", "tagcache.redis.timeout=30s");
+        application = Node.on(server).patient().properties("tagcache.key-prefix=app");
     }
 
     @BeforeEach
@@ -175,7 +175,8 @@ class RedisMemoryTest {
     void smallHeapEvictsHalfAMillionEntriesInBoundedSteps() {
         try (Node node = application.start();
                 NodeProcess small = Node.on(server)
-                        .properties("tagcache.key-prefix=app", "tagcache.redis.timeout=30s")
+                        .patient()
+                        .properties("tagcache.key-prefix=app")
                         .beans(Evictor.class)
                         .fork("-Xmx48m", "-XX:+ExitOnOutOfMemoryError")) {
             node.cache("items").put("original", "value", tags("news"));

@@ -51,7 +51,8 @@ class SlowShardTest {
         Node.Builder application = Node.on(cluster)
                 .properties("spring.data.redis.cluster.nodes=" + Redis.HOST + ":"
                         + proxyOf("app:1:control").port())
-                .properties("tagcache.key-prefix=app", "tagcache.redis.timeout=30s");
+                .patient()
+                .properties("tagcache.key-prefix=app");
         first = application.start();
         second = application.start();
         first.manager().evictTags("any");

@@ -23,8 +23,8 @@ import org.springframework.boot.test.system.OutputCaptureExtension;
 class UnreadableEntryTest {
 
     private final RedisServer server = RedisServer.shared();
-    private final Node.Builder application = Node.on(server)
-            .properties("tagcache.near.enabled=false", "tagcache.redis.timeout=30s", "tagcache.allowed-packages=shop");
+    private final Node.Builder application =
+            Node.on(server).patient().properties("tagcache.near.enabled=false", "tagcache.allowed-packages=shop");
 
     private Node release(Object item) {
         return application

@@ -98,6 +98,11 @@ public final class Node implements AutoCloseable {
             return this;
         }
 
+        /** Waits long for Redis, so that a busy machine does not look like an outage. */
+        public Builder patient() {
+            return properties("tagcache.redis.timeout=30s", "tagcache.redis.connect-timeout=30s");
+        }
+
         /** Takes out a {@code tagcache.*} property that the builder sets by itself. */
         public Builder withoutProperty(String name) {
             properties.remove(name);
