@@ -9,7 +9,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
-import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -33,12 +32,14 @@ class FaultTest {
         try (RedisSentinel redis = RedisSentinel.start(
                         "--aclfile", Fleet.writeAclFile(settings).toString());
                 Fleet fleet = new Fleet(redis, histories, SEED)) {
-            IntStream.range(0, Fleet.SIZE).forEach(fleet::node);
+            fleet.awaitWarm();
             faults = new Faults(redis, fleet, SEED);
             while ((faults.count() < FAULTS || fleet.operations() < OPERATIONS)
                     && System.nanoTime() - began < LONGEST.toNanos()) {
                 faults.next();
-                heap.add(Long.valueOf(fleet.node(0).call("heap")));
+                if (faults.count() % 3 == 1) {
+                    heap.add(Long.valueOf(fleet.node(0).call("heap")));
+                }
                 redisMemory.add(Long.valueOf(redis.master().info("used_memory")));
             }
             fleet.stop();

@@ -17,6 +17,7 @@ import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import java.util.stream.IntStream;
 
 /** Causes faults in a seeded order, each kind once in every round. A killed node restarts during the next ones. */
 final class Faults {
@@ -40,6 +41,7 @@ final class Faults {
         NODE_CUT_OFF,
         KEYS_DROPPED,
         FLUSHALL,
+        NODE_DEAF,
         NODE_FROZEN,
         NODE_KILLED
     }
@@ -61,6 +63,7 @@ final class Faults {
             Collections.shuffle(round, random);
         }
         Kind kind = round.remove(0);
+        repairReplication();
         cause(kind, redis.master(), random.nextInt(Fleet.SIZE));
         counts.merge(kind, 1, Integer::sum);
         fleet.awaitCaching();
@@ -73,13 +76,11 @@ final class Faults {
                 primary.kill();
                 redis.awaitReplaced(primary);
                 primary.restart();
-                repairReplication();
             }
             case RESTART_FROM_SNAPSHOT -> {
                 primary.admin().save();
                 pause(200, 500);
                 primary.restart();
-                repairReplication();
             }
             case PRIMARY_FROZEN -> {
                 primary.freeze();
@@ -101,6 +102,7 @@ final class Faults {
                 primary.admin().flushall();
                 primary.admin().scriptFlush();
             }
+            case NODE_DEAF -> IntStream.of(0, 1).filter(fleet::isUp).forEach(near -> fleet.node(near).call("stall"));
             case NODE_FROZEN -> {
                 int running = fleet.isUp(place) ? place : 0;
                 fleet.node(running).freeze();
@@ -134,7 +136,6 @@ final class Faults {
     private void outlived(long began) {
         failovers.add(new Failover(began, System.nanoTime() + LEASE.toNanos()));
         LockSupport.parkNanos(LEASE.toNanos());
-        repairReplication();
     }
 
     /** Sentinel would do the same, ten seconds later. */

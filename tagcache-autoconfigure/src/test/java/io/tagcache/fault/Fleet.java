@@ -64,6 +64,11 @@ final class Fleet implements AutoCloseable {
         nodes.set(place, launch(place));
     }
 
+    void awaitWarm() {
+        IntStream.range(0, SIZE).forEach(this::node);
+        await().until(() -> ask("operations").stream().allMatch(count -> Long.parseLong(count) > 200));
+    }
+
     void awaitCaching() {
         await().until(() -> ask("caching").stream().allMatch(Boolean::parseBoolean));
     }
@@ -94,7 +99,7 @@ final class Fleet implements AutoCloseable {
         int id = launches++;
         Node.Builder node = Node.on(redis)
                 .jdbc()
-                .beans(Rows.class, Pages.class, Worker.class)
+                .beans(Rows.class, Pages.class, IoThread.class, Worker.class)
                 .properties("tagcache.key-prefix=fault", "tagcache.near.enabled=" + (place < SIZE - 1))
                 .properties("spring.data.redis.username=" + user(place), "spring.data.redis.password=secret")
                 .properties("spring.datasource.url=" + Database.url(databasePort), "spring.datasource.username=sa")

@@ -50,8 +50,12 @@ final class History {
         }
     }
 
+    int size() {
+        return records.position() / RECORD;
+    }
+
     boolean hasRoom() {
-        return records.remaining() > 1000 * RECORD;
+        return records.remaining() > CAPACITY / 100 * RECORD;
     }
 
     @SuppressWarnings("EnumOrdinal") // The same class writes and reads it.

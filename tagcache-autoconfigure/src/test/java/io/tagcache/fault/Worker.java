@@ -26,12 +26,16 @@ import org.springframework.core.env.Environment;
 /** The readers and writers of one node. They pause between calls, so that Redis and the database get their turn. */
 final class Worker implements NodeProcess.Commands {
 
-    private static final int READS_PER_BURST = 1000;
+    private static final int READS_PER_MILLISECOND = 15;
+    private static final int LONGEST_BURST = 10_000;
+    private static final int SLOW_READS_IN_A_ROW = 5;
+    private static final long SLOW_READ = 50_000;
     private static final int HOT_ROWS = 3;
 
     private final Rows rows;
     private final Pages pages;
     private final DefaultTagCacheManager manager;
+    private final IoThread io;
     private final Path histories;
     private final int node;
     private final SplittableRandom seeds;
@@ -39,9 +43,11 @@ final class Worker implements NodeProcess.Commands {
     private final AtomicBoolean owesReplay = new AtomicBoolean();
     private final LongAdder operations = new LongAdder();
     private final List<Background<?>> threads = new CopyOnWriteArrayList<>();
+    private final long startedAt = System.nanoTime();
     private volatile boolean running = true;
 
-    Worker(Rows rows, Pages pages, DefaultTagCacheManager manager, Environment environment) {
+    Worker(Rows rows, Pages pages, DefaultTagCacheManager manager, IoThread io, Environment environment) {
+        this.io = io;
         this.rows = rows;
         this.pages = pages;
         this.manager = manager;
@@ -56,6 +62,7 @@ final class Worker implements NodeProcess.Commands {
                 switch (command) {
                     case "start" -> start();
                     case "caching" -> isCaching();
+                    case "stall" -> io.stall(1200);
                     case "heap" -> liveHeap();
                     case "operations" -> operations.sum();
                     case "stop" -> stop();
@@ -65,8 +72,11 @@ final class Worker implements NodeProcess.Commands {
 
     private int start() {
         for (int i = 0; i < 2; i++) {
-            repeat(1, this::readBurst);
+            repeat(2, this::readBurst);
             repeat(30, this::write);
+            int watched = i;
+            // A reader of many rows soon meets a miss, and waits it out, when its node stops hearing from Redis.
+            repeat(5, (random, history) -> note(history, System.nanoTime(), rows.taggedByArgument(watched)));
         }
         repeat(25, this::readInTransaction);
         repeat(5, this::confirmReplay);
@@ -105,14 +115,16 @@ final class Worker implements NodeProcess.Commands {
         }));
     }
 
-    /** Reads one entry again and again, so that some read begins just after an eviction has returned. */
+    /** Reads one entry again and again while that is quick, until the thread has caught up with its pace. */
     private void readBurst(SplittableRandom random, History history) {
         int id = random.nextInt(4) == 0 ? keyedRow(random) : taggedRow(random);
         int way = random.nextInt(4);
-        long end = System.nanoTime() + MILLISECONDS.toNanos(5);
-        for (int i = 0; i < READS_PER_BURST && (i < 2 || System.nanoTime() < end); i++) {
+        long due = NANOSECONDS.toMillis(System.nanoTime() - startedAt) * READS_PER_MILLISECOND - history.size();
+        long length = Math.max(SLOW_READS_IN_A_ROW, Math.min(due, LONGEST_BURST));
+        for (int i = 0, slow = 0; i < length && slow < SLOW_READS_IN_A_ROW; i++) {
             long began = System.nanoTime();
             note(history, began, id >= Rows.TAGGED ? rows.keyed(id) : read(id, way, i));
+            slow = System.nanoTime() - began > SLOW_READ ? slow + 1 : 0;
         }
     }
 

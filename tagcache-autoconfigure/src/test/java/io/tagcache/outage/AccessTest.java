@@ -9,6 +9,7 @@ import io.lettuce.core.protocol.CommandType;
 import io.tagcache.testing.Node;
 import io.tagcache.testing.RedisCluster;
 import io.tagcache.testing.RedisServer;
+import io.tagcache.testing.TcpProxy;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -90,16 +91,23 @@ class AccessTest extends Scene {
             })
     void itWorksWithOneWarningWhereInfoConfigAndKeysAreDenied(String arguments) {
         RedisServer redis = closing(RedisServer.start(arguments.split(" ", -1)));
-        Node node = start(Node.on(redis));
+        TcpProxy network = closing(TcpProxy.to(redis));
+        Node.Builder nodes = Node.on(network);
+        Node node = start(nodes);
         cache("a", node);
         redis.admin().save();
-        int written = write(node, "a");
+        // The node that lives on has not seen the eviction, so it cannot tell that the log has gone back.
+        network.refuse();
+        Node writer = start(nodes.via(redis));
+        int written = write(writer, "a");
+        writer.close();
 
         redis.restart();
+        network.restore();
 
         awaitCaching(node);
         assertThat(read(node, "a")).isEqualTo(written);
-        assertThat(warnings("does not answer INFO")).hasSize(1);
+        assertThat(warnings("does not answer INFO")).as("one for each node").hasSize(2);
     }
 
     @Test

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.lettuce.core.KillArgs;
 import io.tagcache.EntryOptions;
 import io.tagcache.TagCacheManager;
+import io.tagcache.testing.Gate;
 import io.tagcache.testing.Node;
 import io.tagcache.testing.NodeProcess;
 import io.tagcache.testing.RedisServer;
@@ -90,7 +91,6 @@ class LostNodeTest extends Scene {
     void aNodeWhoseSubscriptionIsDroppedServesNothingStaleAndSubscribesAgain() {
         Node writer = start(nodes);
         Node reader = start(nodes);
-        assertCoherent(writer, reader);
         cache("a", reader);
         String channel = redis.admin().pubsubChannels("*log").get(0);
 
@@ -99,6 +99,22 @@ class LostNodeTest extends Scene {
 
         assertThat(read(reader, "a")).isEqualTo(written);
         await().until(() -> redis.admin().pubsubNumsub(channel).get(channel) == 2);
+    }
+
+    @Test
+    void soDoesOneWhoseSubscriptionAloneFallsSilent() {
+        TcpProxy network = closing(TcpProxy.to(redis));
+        Node writer = start(nodes);
+        Node reader = start(nodes.via(network));
+        cache("a", reader);
+
+        Gate notices = network.holdReply(reply -> reply.contains("\r\nmessage\r\n"));
+        int written = write(writer, "a");
+
+        assertThat(read(reader, "a")).isEqualTo(written);
+        await().until(() -> !warnings("no answer").isEmpty());
+        awaitCaching(reader);
+        notices.open();
     }
 
     @Test

@@ -53,6 +53,19 @@ class RedisDownTest extends Scene {
     }
 
     @Test
+    void aClosedConnectionIsNoticedWithoutACommand() {
+        // A node that happened to have a command in flight gives that command's error instead.
+        await().until(() -> {
+            try (TcpProxy network = TcpProxy.to(redis);
+                    Node node = Node.on(network).start()) {
+                network.refuse();
+                awaitOutage(node);
+            }
+            return !warnings("the connection was closed").isEmpty();
+        });
+    }
+
+    @Test
     void theApplicationStartsWhileRedisIsStopped() {
         redis.stop();
         Node node = start(Node.on(redis));

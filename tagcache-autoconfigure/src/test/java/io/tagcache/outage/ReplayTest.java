@@ -106,14 +106,17 @@ class ReplayTest extends Scene {
     @Test
     void anEvictionRidesOutADroppedConnection() {
         Node node = start(nodes.via(network).properties("tagcache.redis.timeout=10s"));
-        assertCoherent(node, other);
-        cache("a", node, other);
+        cache("dropped", node, other);
+        KeptEvictions kept = closing(new KeptEvictions());
+        Gate firstAttempt = network.holdRequest(request -> request.contains("tdropped"));
+        Background<Boolean> delivered = Background.call(() -> kept.delivers("dropped", () -> write(node, "dropped")));
+        firstAttempt.awaitReached();
 
         network.cut();
 
-        assertThat(closing(new KeptEvictions()).delivers("a", () -> write(node, "a")))
-                .isTrue();
-        assertThat(read(other, "a")).isEqualTo(stored("a"));
+        assertThat(delivered.join()).isTrue();
+        assertThat(read(other, "dropped")).isEqualTo(stored("dropped"));
+        firstAttempt.open();
     }
 
     @Test

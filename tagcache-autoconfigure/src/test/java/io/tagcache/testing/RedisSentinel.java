@@ -2,7 +2,7 @@ package io.tagcache.testing;
 
 import static io.tagcache.testing.Waiting.await;
 
-import io.lettuce.core.RedisCommandExecutionException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -66,8 +66,14 @@ public final class RedisSentinel implements Redis {
     /** Orders a failover, and waits until every sentinel names the new master. The old one is not told for seconds. */
     public void failOver() {
         RedisServer old = master();
-        await().ignoreException(RedisCommandExecutionException.class)
-                .until(() -> sentinels.get(0).command("SENTINEL", "FAILOVER", NAME), "OK"::equals);
+        // Sentinel refuses while it knows of no good replica, and gives up if the promotion is slow.
+        await().ignoreExceptionsInstanceOf(RuntimeException.class).until(() -> {
+            if (master().equals(old)) {
+                sentinels.get(0).command("SENTINEL", "FAILOVER", NAME);
+            }
+            await().atMost(Duration.ofSeconds(8)).until(() -> !master().equals(old));
+            return true;
+        });
         awaitReplaced(old);
     }
 
