@@ -78,7 +78,8 @@ final class Faults {
                 primary.restart();
             }
             case RESTART_FROM_SNAPSHOT -> {
-                primary.admin().save();
+                // It is refused while a replica is being sent a snapshot.
+                await().ignoreExceptions().until(() -> primary.admin().save(), "OK"::equals);
                 pause(200, 500);
                 primary.restart();
             }

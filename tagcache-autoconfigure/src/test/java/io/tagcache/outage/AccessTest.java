@@ -22,7 +22,7 @@ class AccessTest extends Scene {
     void aWrongOrMissingPasswordIsNamedAndNeverShown(String password) {
         RedisServer redis = closing(RedisServer.start("--requirepass", "right-secret"));
 
-        Node node = start(Node.on(redis).properties("spring.data.redis.password=" + password));
+        Node node = start(patientOn(redis).properties("spring.data.redis.password=" + password));
 
         assertThat(write(node, "a")).isEqualTo(read(node, "a"));
         assertThat(logged(Level.WARN))
@@ -36,7 +36,7 @@ class AccessTest extends Scene {
     void aWrongPasswordIsNamedEvenIfTheOutageBeganForAnotherReason() {
         RedisServer redis = closing(RedisServer.start("--requirepass", "right-secret"));
         redis.stop();
-        Node node = start(Node.on(redis).properties("spring.data.redis.password=next-secret"));
+        Node node = start(patientOn(redis).properties("spring.data.redis.password=next-secret"));
 
         redis.restart();
 
@@ -49,7 +49,7 @@ class AccessTest extends Scene {
     void aServerWithoutScriptsIsNamed() {
         RedisServer redis = closing(RedisServer.start("--rename-command", "EVALSHA", ""));
 
-        Node node = start(Node.on(redis));
+        Node node = start(patientOn(redis));
 
         assertThat(write(node, "a")).isEqualTo(read(node, "a"));
         assertThat(logged(Level.WARN)).singleElement().asString().contains("needs Redis 6.2 or later", "EVALSHA");
@@ -57,7 +57,7 @@ class AccessTest extends Scene {
 
     @Test
     void aClusterNodeThatIsGivenAsASingleServerIsNamed() {
-        RedisCluster.shared().masters().forEach(master -> start(Node.on(master)));
+        RedisCluster.shared().masters().forEach(master -> start(patientOn(master)));
 
         assertThat(warnings("set spring.data.redis.cluster.nodes")).isNotEmpty();
     }
@@ -66,7 +66,7 @@ class AccessTest extends Scene {
     void aSingleServerThatIsGivenAsAClusterIsNamed() {
         RedisServer redis = RedisServer.shared();
 
-        start(Node.on(redis).properties("spring.data.redis.cluster.nodes=" + redis.address()));
+        start(patientOn(redis).properties("spring.data.redis.cluster.nodes=" + redis.address()));
 
         assertThat(warnings("not part of a Cluster")).hasSize(1);
     }
@@ -75,7 +75,7 @@ class AccessTest extends Scene {
     void aMissingRightThatEndsEveryLinkIsLoggedOnce() {
         RedisServer redis = closing(RedisServer.start());
         redis.admin().aclSetuser("default", AclSetuserArgs.Builder.removeCommand(CommandType.SADD));
-        Node node = start(Node.on(redis).properties("tagcache.lock.wait=10ms"));
+        Node node = start(patientOn(redis).properties("tagcache.lock.wait=10ms"));
         redis.resetStats();
 
         await().until(() -> !isHit(node, "a") && Integer.parseInt(redis.info("total_connections_received")) >= 8);
@@ -92,7 +92,7 @@ class AccessTest extends Scene {
     void itWorksWithOneWarningWhereInfoConfigAndKeysAreDenied(String arguments) {
         RedisServer redis = closing(RedisServer.start(arguments.split(" ", -1)));
         TcpProxy network = closing(TcpProxy.to(redis));
-        Node.Builder nodes = Node.on(network);
+        Node.Builder nodes = patientOn(network);
         Node node = start(nodes);
         cache("a", node);
         redis.admin().save();
@@ -113,7 +113,7 @@ class AccessTest extends Scene {
     @Test
     void itWorksWithOneWarningWhereChannelsAreDenied() {
         RedisServer redis = closing(RedisServer.start("--user default on nopass ~* resetchannels +@all".split(" ")));
-        Node.Builder nodes = Node.on(redis);
+        Node.Builder nodes = patientOn(redis);
         Node writer = start(nodes);
         assertThat(logged(Level.WARN)).singleElement().asString().contains("may not subscribe");
         Node reader = start(nodes);

@@ -11,6 +11,7 @@ import io.tagcache.EntryOptions;
 import io.tagcache.core.DefaultTagCacheManager;
 import io.tagcache.store.StoreStatus;
 import io.tagcache.testing.Node;
+import io.tagcache.testing.Redis;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -64,6 +65,11 @@ public abstract class Scene {
     protected <T extends AutoCloseable> T closing(T resource) {
         opened.push(resource);
         return resource;
+    }
+
+    /** Describes a node for a test that is not about timeouts, so that a busy machine causes it no outage. */
+    protected static Node.Builder patientOn(Redis redis) {
+        return Node.on(redis).properties("tagcache.redis.timeout=10s", "tagcache.redis.connect-timeout=10s");
     }
 
     protected Node start(Node.Builder node) {

@@ -15,7 +15,7 @@ import org.junit.jupiter.api.Test;
 class ServerStateTest extends Scene {
 
     private final RedisServer redis = closing(RedisServer.start());
-    private final Node.Builder nodes = Node.on(redis);
+    private final Node.Builder nodes = patientOn(redis);
 
     @Test
     void anEvictionAfterFlushallReachesNearCachesThatRedisHasForgotten() {

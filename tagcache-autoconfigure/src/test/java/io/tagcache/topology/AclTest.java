@@ -66,9 +66,9 @@ class AclTest extends Scene {
     }
 
     private static Node.Builder asUser(Redis redis) {
-        return Node.on(redis)
+        return patientOn(redis)
                 .properties("spring.data.redis.username=shop", "spring.data.redis.password=secret")
-                .properties("tagcache.key-prefix=shop", "tagcache.redis.timeout=10s");
+                .properties("tagcache.key-prefix=shop");
     }
 
     private void useEverything(Redis redis, Node.Builder nodes) {

@@ -25,7 +25,7 @@ class ClusterTest extends Scene {
     @Test
     void entriesVersionsAndSetsSpreadOverAllShardsAndEachShrinksAfterAnEviction() {
         RedisCluster cluster = RedisCluster.shared();
-        Node.Builder nodes = Node.on(cluster);
+        Node.Builder nodes = patientOn(cluster);
         Node writer = start(nodes);
         Node reader = start(nodes);
         ROWS.forEach(row -> cache(row, reader));
@@ -57,7 +57,7 @@ class ClusterTest extends Scene {
     @Test
     void slotsMoveUnderLoadWithNoStaleReadAndNoOutage() {
         RedisCluster cluster = closing(RedisCluster.start());
-        Node.Builder nodes = Node.on(cluster).properties("tagcache.redis.timeout=10s");
+        Node.Builder nodes = patientOn(cluster);
         Node writer = start(nodes);
         Node other = start(nodes.properties("tagcache.near.enabled=false"));
         cache("untouched", other);
@@ -85,6 +85,8 @@ class ClusterTest extends Scene {
         Node writer = start(nodes);
         Node other = start(nodes);
         ROWS.forEach(row -> cache(row, other));
+        // Or the sweeper would drop the versions that all the rows share, and no row could come back.
+        cache("lasting", other);
         Replication.stall(lost, replicaOf(cluster, lost));
         ROWS.forEach(row -> write(writer, row));
 

@@ -51,7 +51,7 @@ class ConnectionsTest extends Scene {
     void aUrlGivesTheAddressThePasswordAndTheDatabase() {
         RedisServer guarded = closing(RedisServer.start("--requirepass", "secret"));
 
-        Node node = start(Node.on(redis)
+        Node node = start(patientOn(redis)
                 .properties("spring.data.redis.url=redis://:secret@" + guarded.address() + "/2")
                 .properties("spring.data.redis.client-name=shop"));
 
@@ -67,7 +67,7 @@ class ConnectionsTest extends Scene {
         var servers = new RedisStaticMasterReplicaConfiguration(Redis.HOST, replica.port());
         servers.addNode(Redis.HOST, redis.port());
 
-        Node node = start(Node.on(redis).bean(LettuceConnectionFactory.class, new LettuceConnectionFactory(servers)));
+        Node node = start(patientOn(redis).bean(LettuceConnectionFactory.class, new LettuceConnectionFactory(servers)));
 
         assertThat(status(node).outage()).isNull();
         awaitCaching(node);
@@ -95,7 +95,7 @@ class ConnectionsTest extends Scene {
         stopped.stop();
         RedisCluster cluster = RedisCluster.shared();
         Set<Thread> before = libraryThreads();
-        List<Node> nodes = List.of(start(Node.on(redis)), start(Node.on(cluster)), start(Node.on(stopped)));
+        List<Node> nodes = List.of(start(patientOn(redis)), start(patientOn(cluster)), start(patientOn(stopped)));
         nodes.forEach(node -> read(node, "a"));
         Set<Thread> started = new HashSet<>(libraryThreads());
         started.removeAll(before);

@@ -82,7 +82,7 @@ class TlsTest extends Scene {
 
     @Test
     void aCertificateThatIsNotTrustedIsNamed() {
-        Node node = start(Node.on(server(port))
+        Node node = start(patientOn(server(port))
                 .properties("spring.data.redis.port=" + port, "spring.data.redis.ssl.enabled=true"));
 
         assertThat(status(node).outage()).contains("TLS handshake failed");
@@ -97,7 +97,7 @@ class TlsTest extends Scene {
     }
 
     private Node.Builder withBundle(RedisServer server) {
-        return Node.on(server)
+        return patientOn(server)
                 .properties("spring.data.redis.port=" + port, "spring.data.redis.ssl.bundle=redis")
                 .properties("spring.ssl.bundle.pem.redis.truststore.certificate=" + certificate.toUri())
                 .properties("spring.ssl.bundle.pem.redis.keystore.certificate=" + certificate.toUri())
