@@ -103,7 +103,10 @@ final class Faults {
                 primary.admin().flushall();
                 primary.admin().scriptFlush();
             }
-            case NODE_DEAF -> IntStream.of(0, 1).filter(fleet::isUp).forEach(near -> fleet.node(near).call("stall"));
+            case NODE_DEAF ->
+                IntStream.of(0, 1)
+                        .filter(fleet::isUp)
+                        .forEach(near -> fleet.node(near).call("stall"));
             case NODE_FROZEN -> {
                 int running = fleet.isUp(place) ? place : 0;
                 fleet.node(running).freeze();

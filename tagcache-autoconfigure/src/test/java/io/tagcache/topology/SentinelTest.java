@@ -57,7 +57,8 @@ class SentinelTest extends Scene {
     @Test
     void sentinelsMayFailForAsLongAsThePrimaryIsKnownToBeThePrimary() {
         redis.sentinels().get(0).freeze();
-        Node node = start(nodes.properties("tagcache.redis.timeout=2s", "tagcache.redis.connect-timeout=5s", "spring.data.redis.database=3"));
+        Node node = start(nodes.properties(
+                "tagcache.redis.timeout=2s", "tagcache.redis.connect-timeout=5s", "spring.data.redis.database=3"));
         assertThat(status(node).outage()).isNull();
         cache("a", node);
         RedisServer replica = redis.servers().get(1);
