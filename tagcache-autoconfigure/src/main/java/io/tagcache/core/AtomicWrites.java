@@ -35,7 +35,7 @@ final class AtomicWrites {
             return new Latest(own, Found.valid(staged.entry()));
         }
         Stamp asOf = region.engine.near.position();
-        Found found = caller.await(store.read(key, null));
+        Found found = caller.await(store.read(key, List::of));
         return new Latest(region.reader.stored(key, found, asOf, Policy.DEFAULT, caller, true), found);
     }
 

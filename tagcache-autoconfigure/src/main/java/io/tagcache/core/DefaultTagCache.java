@@ -197,7 +197,7 @@ public final class DefaultTagCache implements TagCache {
     @Override
     public boolean evictIfPresent(Object key) {
         Caller caller = engine.blockingCaller();
-        Entry entry = caller.await(engine.store.read(key(key), null)).entry();
+        Entry entry = caller.await(engine.store.read(key(key), List::of)).entry();
         boolean present = entry != null && entry.header().isFresh(System.nanoTime());
         caller.await(region.evict(key, true, caller));
         return present;

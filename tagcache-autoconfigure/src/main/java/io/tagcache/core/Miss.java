@@ -118,7 +118,7 @@ public final class Miss implements Lookup {
             return CompletableFuture.<@Nullable Hit>completedFuture(null);
         }
         // Read again, since it may have been evicted while the load ran.
-        return caller.<Found, @Nullable Hit>then(region.engine.store.read(key, null), found -> {
+        return caller.<Found, @Nullable Hit>then(region.engine.store.read(key, List::of), found -> {
             Entry stale = found.entry();
             Hit standIn = stale == null || !stale.header().isKept(System.nanoTime())
                     ? null

@@ -11,12 +11,7 @@ import io.tagcache.store.Header;
 import io.tagcache.store.Stamp;
 import io.tagcache.store.TagIds;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.Collection;
-import java.util.List;
 import java.util.Set;
-import java.util.concurrent.ThreadLocalRandom;
-import java.util.function.Supplier;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
@@ -31,9 +26,8 @@ final class Reader {
     private final Engine engine;
     private final NearCache near;
 
-    // What the last reads were like, which chooses the cheapest request. A lost update costs a round trip at most.
+    /** Whether the last read missed. A lost update costs a round trip at most. */
     private boolean cold;
-    private boolean tagsKnown = true;
 
     private volatile long nextWarning = System.nanoTime();
 
@@ -55,10 +49,8 @@ final class Reader {
 
     @Nullable
     Hit near(EntryKey key, Policy policy, Caller caller) {
-        // Read first: the entry is valid up to there if it is alive afterwards.
-        Stamp asOf = near.position();
         NearEntry entry = nearEntry(key, System.nanoTime(), caller.transaction);
-        Hit hit = entry == null ? null : hit(key, entry.header(), entry.value(), asOf, policy, caller);
+        Hit hit = entry == null ? null : hit(key, entry.header(), entry.value(), null, policy, caller);
         if (hit != null) {
             region.counters.nearHits().increment();
         }
@@ -180,29 +172,5 @@ final class Reader {
     /** Returns whether the next read will probably miss, so that it should ask for the load lock at once. */
     boolean isCold() {
         return cold;
-    }
-
-    /** Returns the tags that the entry probably has, or null if those from the arguments were not all last time. */
-    @Nullable
-    List<String> expectedTags(Supplier<? extends Collection<String>> knownTags) {
-        return tagsKnown && engine.store.isRemote() ? ids(knownTags.get()) : null;
-    }
-
-    void learn(Found found, Supplier<? extends Collection<String>> knownTags, @Nullable List<String> expected) {
-        Entry entry = found.entry();
-        // After a wrong guess, another is tried now and then: making one costs the evaluation of the tags.
-        if (entry != null && (expected != null || ThreadLocalRandom.current().nextInt(16) == 0)) {
-            boolean right = entry.header().tags().equals(expected == null ? ids(knownTags.get()) : expected);
-            if (tagsKnown != right) {
-                tagsKnown = right;
-            }
-        }
-    }
-
-    private List<String> ids(Collection<String> tags) {
-        List<String> ids = new ArrayList<>(tags.size() + 1);
-        ids.add(region.id());
-        tags.forEach(tag -> ids.add(TagIds.ofTag(tag)));
-        return ids;
     }
 }

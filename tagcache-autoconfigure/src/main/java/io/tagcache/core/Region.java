@@ -91,7 +91,6 @@ public final class Region {
      */
     public @Nullable Object peek(EntryKey key, Policy policy) {
         Load load = Load.current();
-        Stamp asOf = engine.near.position();
         long now = System.nanoTime();
         NearEntry entry = reader.nearEntry(key, now, engine.transactions.known());
         if (entry == null || now - entry.header().storedAt() >= policy.refreshAfter) {
@@ -102,7 +101,7 @@ public final class Region {
             return MISS;
         }
         if (load != null) {
-            load.inherit(entry.keyId(), entry.header().tags(), asOf);
+            load.inherit(entry.keyId(), entry.header().tags(), null);
         }
         counters.nearHits().increment();
         return value;

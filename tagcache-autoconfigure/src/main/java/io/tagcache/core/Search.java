@@ -168,12 +168,8 @@ final class Search {
 
     private CompletableFuture<?> read() {
         Stamp asOf = region.engine.near.position();
-        List<String> expected = region.reader.expectedTags(knownTags);
-        CompletableFuture<Found> found = store.read(key, expected);
-        onAnswer = () -> {
-            region.reader.learn(found.join(), knownTags, expected);
-            take(found.join(), asOf);
-        };
+        CompletableFuture<Found> found = store.read(key, knownTags);
+        onAnswer = () -> take(found.join(), asOf);
         return found;
     }
 

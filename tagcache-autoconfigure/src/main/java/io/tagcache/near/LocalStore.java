@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -47,7 +48,7 @@ public final class LocalStore implements Store {
     }
 
     @Override
-    public CompletableFuture<Found> read(EntryKey key, @Nullable List<String> expectedTags) {
+    public CompletableFuture<Found> read(EntryKey key, Supplier<? extends Collection<String>> knownTags) {
         return claim(key, Header.NO_TOKEN, NO_LOCK);
     }
 

@@ -69,6 +69,11 @@ public final class NearCache implements LogFollower {
         return recent.spares(keyId, tags, stamp, exempt);
     }
 
+    @Override
+    public boolean spares(List<String> tags, Stamp stamp) {
+        return recent.spares(null, tags, stamp, Set.of());
+    }
+
     /** Gives back the memory of evicted and expired entries. It takes time in proportion to the cache's size. */
     public void purge() {
         long now = System.nanoTime();

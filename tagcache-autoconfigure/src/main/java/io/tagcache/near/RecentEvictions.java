@@ -11,6 +11,7 @@ import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentMap;
+import org.jspecify.annotations.Nullable;
 
 /** An unbroken stretch of the eviction log, and the cells of the tags that it has not evicted. It has one writer. */
 final class RecentEvictions {
@@ -27,6 +28,7 @@ final class RecentEvictions {
     private final Map<String, Long> lastEvicted = new ConcurrentHashMap<>();
     private final Queue<Map.Entry<String, Long>> oldestFirst = new ArrayDeque<>();
     private volatile long floor;
+    private volatile long newest;
 
     RecentEvictions(Stamp start) {
         this.epoch = start.epoch();
@@ -34,6 +36,7 @@ final class RecentEvictions {
     }
 
     void evict(Long seq, Collection<String> tags) {
+        newest = seq;
         // Forgetting comes first, so that one huge eviction does not push its own record under the floor.
         while (oldestFirst.size() > MAX_TAGS) {
             Map.Entry<String, Long> oldest = oldestFirst.remove();
@@ -66,13 +69,18 @@ final class RecentEvictions {
     }
 
     /** Returns whether it is certain that only exempt records have evicted the key or the tags after the stamp. */
-    boolean spares(String keyId, List<String> tags, Stamp stamp, Set<Long> exempt) {
-        if (!stamp.isKnown() || stamp.epoch() != epoch || evictedAfter(keyId, stamp, exempt)) {
+    boolean spares(@Nullable String keyId, List<String> tags, Stamp stamp, Set<Long> exempt) {
+        if (!stamp.isKnown() || stamp.epoch() != epoch) {
             return false;
         }
-        for (String tag : tags) {
-            if (evictedAfter(tag, stamp, exempt)) {
+        if (newest > stamp.seq()) {
+            if (keyId != null && evictedAfter(keyId, stamp, exempt)) {
                 return false;
+            }
+            for (String tag : tags) {
+                if (evictedAfter(tag, stamp, exempt)) {
+                    return false;
+                }
             }
         }
         // Read last: the floor rises before a record is forgotten.

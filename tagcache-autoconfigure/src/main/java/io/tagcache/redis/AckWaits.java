@@ -80,7 +80,7 @@ final class AckWaits {
     }
 
     private void record(long node, Stamp applied) {
-        acknowledged.merge(node, applied, (old, next) -> covers(old, next) ? old : next);
+        acknowledged.merge(node, applied, (old, next) -> old.covers(next) ? old : next);
     }
 
     /** Lets the evictions go whose wait is over. */
@@ -102,12 +102,8 @@ final class AckWaits {
         wait.leaseEnds()
                 .entrySet()
                 .removeIf(end -> now - end.getValue() >= 0
-                        || covers(acknowledged.getOrDefault(end.getKey(), Stamp.NONE), wait.logged()));
+                        || acknowledged.getOrDefault(end.getKey(), Stamp.NONE).covers(wait.logged()));
         return wait.leaseEnds().isEmpty() && now - wait.quietUntil() >= 0;
-    }
-
-    static boolean covers(Stamp applied, Stamp logged) {
-        return applied.epoch() == logged.epoch() && applied.seq() >= logged.seq();
     }
 
     private record Wait(Stamp logged, Map<Long, Long> leaseEnds, long quietUntil, CompletableFuture<Boolean> done) {}

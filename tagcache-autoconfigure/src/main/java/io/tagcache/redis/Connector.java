@@ -45,7 +45,7 @@ final class Connector implements AutoCloseable {
         this.settings = settings;
         this.layout = layout;
         RedisAddresses addresses = new RedisAddresses(factory, settings.connectTimeout());
-        this.resources = resources(factory.getClientResources(), factory.isClusterAware());
+        this.resources = resources(factory.getClientResources());
         ClientOptions inherited =
                 factory.getClientConfiguration().getClientOptions().orElseGet(ClientOptions::create);
         ClientOptions options = inherited
@@ -72,7 +72,7 @@ final class Connector implements AutoCloseable {
         }
     }
 
-    private ClientResources resources(@Nullable ClientResources inherited, boolean clustered) {
+    private ClientResources resources(@Nullable ClientResources inherited) {
         ClientResources.Builder builder = ClientResources.builder()
                 .threadFactoryProvider(THREADS)
                 .eventLoopGroupProvider(eventLoops)
@@ -91,10 +91,8 @@ final class Connector implements AutoCloseable {
                     @Override
                     public void afterChannelInitialized(Channel channel) {
                         loop = channel.eventLoop();
-                        if (clustered) {
-                            // An operation is many small commands there; this writes them to a socket at once.
-                            channel.pipeline().addFirst(new FlushConsolidationHandler(256, true));
-                        }
+                        // The commands of one turn of the loop go to a socket in one write.
+                        channel.pipeline().addFirst(new FlushConsolidationHandler(256, true));
                         theirs.afterChannelInitialized(channel);
                     }
                 })

@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.tagcache.store.Header;
+import io.tagcache.store.Stamp;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
@@ -14,17 +15,17 @@ import org.jspecify.annotations.Nullable;
  * The bytes of an entry in Redis. Numbers are big-endian, and times are milliseconds on the server's clock.
  *
  * <pre>
- *  0  token        8      24  own tags   4      52  a version of 16 digits for each tag
- *  8  epoch        8      28  stored at  8          the tags' ids, joined
- * 16  tags         4      36  ttl        8          the value
- * 20  size of ids  4      44  grace      8
+ *  0  token        8      24  own tags   4      52  valid as of  8
+ *  8  epoch        8      28  stored at  8      60  a version of 16 digits for each tag
+ * 16  tags         4      36  ttl        8          the tags' ids, joined
+ * 20  size of ids  4      44  grace      8          the value
  * </pre>
  */
 final class EntryFormat {
 
     static final int VERSION_SIZE = 16;
 
-    private static final int FIXED_SIZE = 52;
+    private static final int FIXED_SIZE = 60;
 
     private final ServerClock clock;
 
@@ -33,16 +34,17 @@ final class EntryFormat {
     }
 
     /** Returns the part before the versions. */
-    byte[] fixedPart(Header header, long epoch, byte[] ids) {
+    byte[] fixedPart(Header header, Stamp validAsOf, byte[] ids) {
         return ByteBuffer.allocate(FIXED_SIZE)
                 .putLong(header.token())
-                .putLong(epoch)
+                .putLong(validAsOf.epoch())
                 .putInt(header.tags().size())
                 .putInt(ids.length)
                 .putInt(header.ownTags())
                 .putLong(clock.toServerMillis(header.storedAt()))
                 .putLong(NANOSECONDS.toMillis(header.ttl()))
                 .putLong(NANOSECONDS.toMillis(header.grace()))
+                .putLong(validAsOf.seq())
                 .array();
     }
 
@@ -50,6 +52,12 @@ final class EntryFormat {
         return entry.length < Long.BYTES
                 ? Header.NO_TOKEN
                 : ByteBuffer.wrap(entry).getLong();
+    }
+
+    /** Returns a position in the log up to which no eviction applies to the entry. */
+    static Stamp validAsOf(byte[] entry) {
+        ByteBuffer in = ByteBuffer.wrap(entry);
+        return new Stamp(in.getLong(8), in.getLong(52));
     }
 
     static boolean isOfEpoch(byte[] entry, long epoch) {

@@ -84,7 +84,12 @@ final class Fills {
             this.id = fill.key().id();
             this.tags = header.tags();
             this.joinedTags = KeyLayout.join(tags).getBytes(UTF_8);
-            this.fixedPart = format.fixedPart(header, fill.stamp().epoch(), joinedTags);
+            // It is stored only if the fence, which comes after the writer's own records, finds no others.
+            long validAsOf = fill.stamp().seq();
+            for (long own : fill.exempt()) {
+                validAsOf = Math.max(validAsOf, own);
+            }
+            this.fixedPart = format.fixedPart(header, new Stamp(fill.stamp().epoch(), validAsOf), joinedTags);
             this.epoch = Step.token(fill.stamp().epoch());
             this.exempt = fill.exempt().isEmpty()
                     ? ""

@@ -196,7 +196,7 @@ final class LogReader {
         List<Long> evictors;
         synchronized (owed) {
             evictors = owed.entrySet().stream()
-                    .filter(debt -> AckWaits.covers(applied, debt.getValue()))
+                    .filter(debt -> applied.covers(debt.getValue()))
                     .map(Map.Entry::getKey)
                     .toList();
             // A debt in another epoch is made up for by a heartbeat, if that epoch is this node's at all.

@@ -2,29 +2,41 @@ package io.tagcache.redis;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.lettuce.core.KeyValue;
 import io.lettuce.core.cluster.api.async.RedisClusterAsyncCommands;
 import io.lettuce.core.codec.ByteArrayCodec;
 import io.lettuce.core.output.ValueListOutput;
 import io.lettuce.core.protocol.CommandArgs;
 import io.lettuce.core.protocol.CommandType;
 import io.tagcache.store.Futures;
+import io.tagcache.store.Stamp;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
 
 /** The reading half of the {@link Pipeline}. A key that several waiting reads want is fetched once. */
 final class MergedReads {
 
+    private static final byte[] EPOCH = "epoch".getBytes(UTF_8);
+    private static final byte[] HEAD = "head".getBytes(UTF_8);
+
     private final RedisClusterAsyncCommands<byte[], byte[]> redis;
     private final Wire wire;
+    private final byte[] control;
     private final int mostKeys;
+    private final AtomicReference<@Nullable CompletableFuture<Stamp>> nextHead = new AtomicReference<>();
     private final Queue<Read> waiting = new ConcurrentLinkedQueue<>();
 
-    MergedReads(RedisClusterAsyncCommands<byte[], byte[]> redis, Wire wire, boolean clustered) {
+    MergedReads(RedisClusterAsyncCommands<byte[], byte[]> redis, Wire wire, KeyLayout layout, boolean clustered) {
+        this.control = layout.control().getBytes(UTF_8);
         this.redis = redis;
         this.wire = wire;
         // Keys seldom share a slot, and a command with several is refused while their slot moves.
@@ -37,6 +49,10 @@ final class MergedReads {
         return read.values;
     }
 
+    CompletableFuture<Stamp> head() {
+        return Objects.requireNonNull(nextHead.updateAndGet(head -> head == null ? new CompletableFuture<>() : head));
+    }
+
     void flush() {
         while (!waiting.isEmpty()) {
             Round round = new Round();
@@ -45,6 +61,21 @@ final class MergedReads {
             }
             round.send();
         }
+        // After the reads: each of them asked for the head before it was queued.
+        CompletableFuture<Stamp> head = nextHead.getAndSet(null);
+        if (head != null) {
+            wire.send(() -> redis.hmget(control, EPOCH, HEAD), 0, RedisErrors::isRefusal)
+                    .thenApply(MergedReads::position)
+                    .whenComplete((position, error) -> head.complete(error == null ? position : Stamp.NONE));
+        }
+    }
+
+    private static Stamp position(List<KeyValue<byte[], byte[]>> fields) {
+        return fields.get(0).hasValue()
+                ? new Stamp(
+                        ByteBuffer.wrap(fields.get(0).getValue()).getLong(),
+                        Long.parseLong(new String(fields.get(1).getValue(), UTF_8)))
+                : Stamp.NONE;
     }
 
     private static final class Read {

@@ -10,6 +10,7 @@ import io.lettuce.core.codec.ByteArrayCodec;
 import io.lettuce.core.output.ArrayOutput;
 import io.lettuce.core.protocol.CommandArgs;
 import io.lettuce.core.protocol.CommandType;
+import io.tagcache.store.Stamp;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -61,7 +62,7 @@ final class Pipeline {
         this.loop = loop;
         this.layout = layout;
         this.clustered = clustered;
-        this.reads = new MergedReads(redis, wire, clustered);
+        this.reads = new MergedReads(redis, wire, layout, clustered);
     }
 
     boolean isClustered() {
@@ -85,6 +86,11 @@ final class Pipeline {
         CompletableFuture<byte[][]> values = reads.add(keys, weight);
         flushUnlessHeld();
         return values;
+    }
+
+    /** Reads the position of the log's last record, or {@link Stamp#NONE}. It goes out with the next {@link #get}. */
+    CompletableFuture<Stamp> head() {
+        return reads.head();
     }
 
     CompletableFuture<Step.Reply> run(Step step) {

@@ -6,15 +6,28 @@ import static io.tagcache.redis.KeyLayout.VERSION;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.tagcache.store.Entry;
+import io.tagcache.store.EntryKey;
 import io.tagcache.store.Found;
 import io.tagcache.store.Header;
+import io.tagcache.store.Stamp;
 import io.tagcache.store.Store;
+import io.tagcache.store.TagIds;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BiFunction;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Reads entries. One is valid if it is of this epoch and each of its tags still has the version that it names. */
+/**
+ * Reads entries. One is valid if it is of this epoch and each of its tags still has the version that it names.
+ *
+ * <p>The versions need not be fetched if this node's copy of the log is up to date, reaches back to the entry's fill,
+ * and shows none of its tags since.
+ */
 final class Reads {
 
     private static final int MISSING = 0;
@@ -24,9 +37,7 @@ final class Reads {
     private final Member member;
     private final KeyLayout layout;
     private final EntryFormat format;
-
-    /** The weight of recent entries, so that reads of large ones are merged less. A lost update does no harm. */
-    private int entryWeight;
+    private final Map<String, ReadHabits> habitsByCache = new ConcurrentHashMap<>();
 
     Reads(Member member, EntryFormat format) {
         this.member = member;
@@ -34,40 +45,79 @@ final class Reads {
         this.format = format;
     }
 
-    CompletableFuture<Found> read(Pipeline pipeline, String id, @Nullable List<String> expectedTags) {
-        if (expectedTags == null && !pipeline.isClustered()) {
-            // The script follows the entry to its versions in the same round trip.
-            return claim(pipeline, id, Header.NO_TOKEN, Store.NO_LOCK);
+    CompletableFuture<Found> read(Pipeline pipeline, EntryKey key, Supplier<? extends Collection<String>> knownTags) {
+        ReadHabits habits = habitsOf(key);
+        boolean leased = member.follower.isLeased(System.nanoTime());
+        if (habits.expectsRecent() && (leased || pipeline.isClustered() || !habits.expectsFewKnownTags())) {
+            return readByLog(pipeline, key, habits, leased);
+        } else if (pipeline.isClustered() || habits.expectsKnownTags()) {
+            return readWithVersions(pipeline, key, habits, knownTags.get());
         }
-        List<String> expected = expectedTags == null ? List.of() : expectedTags;
-        List<String> keys = new ArrayList<>(expected.size() + 1);
-        keys.add(layout.key(ENTRY, id));
-        return pipeline.get(addVersionKeys(keys, expected), entryWeight).thenCompose(values -> {
+        // The script follows the entry to its versions in the same round trip.
+        return claim(pipeline, key, Header.NO_TOKEN, Store.NO_LOCK);
+    }
+
+    private CompletableFuture<Found> readByLog(Pipeline pipeline, EntryKey key, ReadHabits habits, boolean leased) {
+        CompletableFuture<Stamp> head = leased ? null : pipeline.head();
+        return fetch(pipeline, key, habits, List.of(), (header, values) -> {
+            if (head == null) {
+                return isValid(pipeline, header, values[0], true);
+            }
+            // With no lease, an eviction may have returned that this node has not heard of yet.
+            return head.thenCompose(last ->
+                    isValid(pipeline, header, values[0], member.cursor.applied().covers(last)));
+        });
+    }
+
+    private CompletableFuture<Found> readWithVersions(
+            Pipeline pipeline, EntryKey key, ReadHabits habits, Collection<String> knownTags) {
+        List<String> expected = new ArrayList<>(knownTags.size() + 1);
+        expected.add(key.cacheId());
+        expected.addAll(TagIds.ofTags(knownTags));
+        return fetch(pipeline, key, habits, expected, (header, values) -> {
+            boolean guessed = header.tags().equals(expected);
+            habits.guessed(guessed);
+            boolean matches = guessed && EntryFormat.hasVersions(values[0], values, 1);
+            // Another shard may have given its version before a fill, and this one its entry after it.
+            return matches || (guessed && !pipeline.isClustered())
+                    ? completedFuture(matches)
+                    : isValid(pipeline, header, values[0], false);
+        });
+    }
+
+    /** Fetches an entry and then the versions of these tags in one request, and has the entry judged if there is one. */
+    private CompletableFuture<Found> fetch(
+            Pipeline pipeline,
+            EntryKey key,
+            ReadHabits habits,
+            List<String> tags,
+            BiFunction<Header, byte[][], CompletableFuture<Boolean>> judge) {
+        List<String> keys = new ArrayList<>(tags.size() + 1);
+        keys.add(layout.key(ENTRY, key.id()));
+        return pipeline.get(addVersionKeys(keys, tags), habits.weight()).thenCompose(values -> {
             byte[] bytes = values[0];
             Header header = bytes != null && isCurrent(bytes) ? format.header(bytes, bytes.length) : null;
             if (header == null) {
                 return completedFuture(Found.missing(bytes == null ? Header.NO_TOKEN : EntryFormat.token(bytes)));
             }
-            boolean guessed = header.tags().equals(expected);
-            boolean matches = guessed && EntryFormat.hasVersions(bytes, values, 1);
-            // Another shard may have given its version before a fill, and this one its entry after it.
-            return matches || (guessed && !pipeline.isClustered())
-                    ? completedFuture(found(header, bytes, matches))
-                    : isValid(pipeline, header, bytes).thenApply(valid -> found(header, bytes, valid));
+            return judge.apply(header, values)
+                    .thenApply(valid -> valid ? found(header, bytes, habits) : Found.missing(header.token()));
         });
     }
 
-    CompletableFuture<Found> claim(Pipeline pipeline, String id, long rejected, long lock) {
+    CompletableFuture<Found> claim(Pipeline pipeline, EntryKey key, long rejected, long lock) {
+        ReadHabits habits = habitsOf(key);
+        boolean leased = member.follower.isLeased(System.nanoTime());
         Step claim = new Step(
                         Script.ENTRIES,
                         "claim",
-                        id,
+                        key.id(),
                         Step.token(member.cursor.applied().epoch()),
                         Step.token(rejected),
                         Step.token(lock),
                         member.settings.lockExpiry().toMillis())
-                .on(id, ENTRY, LOCK)
-                .weighing(entryWeight + 4);
+                .on(key.id(), ENTRY, LOCK)
+                .weighing(habits.weight() + 4);
         return pipeline.run(claim).thenCompose(reply -> {
             byte[] bytes = reply.data();
             long token = EntryFormat.token(bytes);
@@ -77,11 +127,11 @@ final class Reads {
             }
             Header header = format.header(bytes, bytes.length);
             if (header == null) {
-                return claim(pipeline, id, token, lock);
+                return claim(pipeline, key, token, lock);
             }
-            return (reply.code() == VALID ? completedFuture(true) : isValid(pipeline, header, bytes))
+            return (reply.code() == VALID ? completedFuture(true) : isValid(pipeline, header, bytes, leased))
                     .thenCompose(valid ->
-                            valid ? completedFuture(found(header, bytes, true)) : claim(pipeline, id, token, lock));
+                            valid ? completedFuture(found(header, bytes, habits)) : claim(pipeline, key, token, lock));
         });
     }
 
@@ -93,7 +143,7 @@ final class Reads {
             if (header == null || !isCurrent(reply.data())) {
                 return completedFuture(new Inspected(id, header, false));
             }
-            return isValid(pipeline, header, reply.data()).thenApply(valid -> new Inspected(id, header, valid));
+            return isValid(pipeline, header, reply.data(), false).thenApply(valid -> new Inspected(id, header, valid));
         });
     }
 
@@ -101,7 +151,11 @@ final class Reads {
         return EntryFormat.isOfEpoch(entry, member.cursor.applied().epoch());
     }
 
-    private CompletableFuture<Boolean> isValid(Pipeline pipeline, Header header, byte[] start) {
+    /** {@code logIsCurrent} says that this node has applied every eviction that had returned when the read began. */
+    private CompletableFuture<Boolean> isValid(Pipeline pipeline, Header header, byte[] start, boolean logIsCurrent) {
+        if (logIsCurrent && member.follower.spares(header.tags(), EntryFormat.validAsOf(start))) {
+            return completedFuture(true);
+        }
         return pipeline.get(addVersionKeys(new ArrayList<>(), header.tags()), 0)
                 .thenApply(versions -> EntryFormat.hasVersions(start, versions, 0));
     }
@@ -113,9 +167,13 @@ final class Reads {
         return keys;
     }
 
-    private Found found(Header header, byte[] bytes, boolean valid) {
-        entryWeight = Math.max(Step.weightOf(bytes.length) + header.tags().size() / 8, entryWeight * 7 / 8);
-        return valid ? Found.valid(new Entry(header, bytes)) : Found.missing(header.token());
+    private Found found(Header header, byte[] bytes, ReadHabits habits) {
+        habits.saw(header, member.follower.spares(List.of(), EntryFormat.validAsOf(bytes)));
+        return Found.valid(new Entry(header, bytes));
+    }
+
+    private ReadHabits habitsOf(EntryKey key) {
+        return habitsByCache.computeIfAbsent(key.cacheId(), cache -> new ReadHabits());
     }
 
     /**

@@ -22,6 +22,7 @@ import java.util.concurrent.CompletionException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
@@ -101,14 +102,14 @@ public final class RedisStore implements Store {
     }
 
     @Override
-    public CompletableFuture<Found> read(EntryKey key, @Nullable List<String> expectedTags) {
-        return attempt(pipeline -> reads.read(pipeline, key.id(), expectedTags), Found.UNAVAILABLE);
+    public CompletableFuture<Found> read(EntryKey key, Supplier<? extends Collection<String>> knownTags) {
+        return attempt(pipeline -> reads.read(pipeline, key, knownTags), Found.UNAVAILABLE);
     }
 
     @Override
     public CompletableFuture<Found> claim(EntryKey key, long rejected, long lock) {
         return attempt(
-                pipeline -> reads.claim(pipeline, key.id(), rejected, lock).whenComplete((found, error) -> {
+                pipeline -> reads.claim(pipeline, key, rejected, lock).whenComplete((found, error) -> {
                     if (lock != NO_LOCK && error == null && found.state() == Found.State.MISSING) {
                         locks.taken(key.id(), lock);
                     } else if (lock != NO_LOCK && error != null && !RedisErrors.isRefusal(error)) {

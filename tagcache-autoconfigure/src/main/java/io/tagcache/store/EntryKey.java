@@ -37,6 +37,10 @@ public final class EntryKey {
                 : List.of(id());
     }
 
+    public String cacheId() {
+        return space.id;
+    }
+
     /** Returns roughly how many bytes of heap the key holds. */
     public int weight() {
         return 112 + id().length() + (value instanceof String text ? text.length() : 0);

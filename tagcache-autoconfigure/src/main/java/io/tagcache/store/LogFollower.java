@@ -1,6 +1,7 @@
 package io.tagcache.store;
 
 import java.util.Collection;
+import java.util.List;
 
 /** This node's copy of the recent log of evictions. One thread at a time feeds it, in the log's order. */
 public interface LogFollower {
@@ -15,6 +16,9 @@ public interface LogFollower {
     void settle(long seq);
 
     Stamp position();
+
+    /** Returns whether the records that have been applied reach back to the stamp, and show none of the tags after it. */
+    boolean spares(List<String> tags, Stamp stamp);
 
     /** Sets the time, on the monotonic clock, until which no eviction returns before it has been applied here. */
     void leaseUntil(long time);

@@ -16,6 +16,11 @@ public record Stamp(long epoch, long seq) {
         return epoch != 0;
     }
 
+    /** Returns whether this is the other position, or a later one in the same log. */
+    public boolean covers(Stamp other) {
+        return epoch == other.epoch && seq >= other.seq;
+    }
+
     /** Returns the stamp of data that was built from data with this stamp and with the other. */
     public Stamp min(Stamp other) {
         if (epoch != other.epoch) {

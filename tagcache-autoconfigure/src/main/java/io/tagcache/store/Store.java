@@ -3,6 +3,7 @@ package io.tagcache.store;
 import java.util.Collection;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,9 +28,9 @@ public interface Store extends AutoCloseable {
     /**
      * Reads an entry.
      *
-     * @param expectedTags the tags that it probably has, or null if they cannot be guessed; this affects speed only
+     * @param knownTags gives those of its tags that the caller knows, as users write them; this affects speed only
      */
-    CompletableFuture<Found> read(EntryKey key, @Nullable List<String> expectedTags);
+    CompletableFuture<Found> read(EntryKey key, Supplier<? extends Collection<String>> knownTags);
 
     /**
      * Reads an entry, and tries to take its load lock if it is missing.

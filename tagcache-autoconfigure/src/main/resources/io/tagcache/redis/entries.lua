@@ -1,5 +1,5 @@
 -- The steps on entries, locks, versions and sets. EntryFormat describes an entry's bytes.
-local FIXED, VERSION, MOST_TAGS = 52, 16, 500
+local FIXED, VERSION, MOST_TAGS = 60, 16, 500
 local MISSING, VALID, UNCHECKED, LOCKED = 0, 1, 2, 3
 local STORED, REPLACED, OCCUPIED, FENCED = 0, 1, 2, 3
 
