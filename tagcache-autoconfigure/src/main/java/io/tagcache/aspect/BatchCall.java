@@ -144,7 +144,8 @@ record BatchCall(
 
         @Override
         public Collection<String> knownTags(Object key) {
-            return tags.getOrDefault(key, element(key).tagsOfArguments()).known();
+            CallTags loaded = tags.get(key);
+            return (loaded == null ? element(key).tagsOfArguments() : loaded).known();
         }
 
         @Override

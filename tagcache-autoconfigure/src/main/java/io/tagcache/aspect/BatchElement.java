@@ -12,7 +12,7 @@ final class BatchElement {
     private final Scope scope;
     private final @Nullable Slot slot;
     private final @Nullable Object near;
-    private volatile @Nullable CallTags tags;
+    private final ArgumentTags tags;
 
     /** The slot is null if the call bypasses the cache. */
     BatchElement(Plan plan, Scope scope, @Nullable Slot slot) {
@@ -22,8 +22,7 @@ final class BatchElement {
         this.near = slot != null && plan.shape().isBoundToThread()
                 ? slot.region().peek(slot.entryKey(), plan.policy())
                 : Region.MISS;
-        // A hit needs no tags, but another thread may not be able to evaluate them.
-        this.tags = plan.shape().isBlocking() || isNear() ? null : CallTags.fromArguments(plan, scope);
+        this.tags = isNear() ? new ArgumentTags(plan, scope) : new ArgumentTags(plan, scope).fixedIfAsync();
     }
 
     /** {@return whether the near cache has answered already} */
@@ -41,12 +40,7 @@ final class BatchElement {
     }
 
     CallTags tagsOfArguments() {
-        CallTags known = tags;
-        if (known == null) {
-            known = CallTags.fromArguments(plan, scope);
-            tags = known;
-        }
-        return known;
+        return tags.get();
     }
 
     CallTags tagsWith(@Nullable Object value) {

@@ -19,9 +19,10 @@ import org.springframework.cache.Cache;
  * @param invocation the call
  * @param steps each of the method's operations
  * @param reads where to look, in order
- * @param tags the tags of the arguments
+ * @param argumentTags the tags of the arguments
  */
-record Call(Plan plan, MethodInvocation invocation, List<Step> steps, List<Slot> reads, CallTags tags) implements Flow {
+record Call(Plan plan, MethodInvocation invocation, List<Step> steps, List<Slot> reads, ArgumentTags argumentTags)
+        implements Flow {
 
     static Call of(Plan plan, MethodInvocation invocation, List<Step> steps) {
         List<Slot> reads = new ArrayList<>();
@@ -39,7 +40,7 @@ record Call(Plan plan, MethodInvocation invocation, List<Step> steps, List<Slot>
                 invocation,
                 steps,
                 reads,
-                CallTags.fromArguments(plan, steps.get(0).scope()));
+                new ArgumentTags(plan, steps.get(0).scope()).fixedIfAsync());
     }
 
     @Override
@@ -55,6 +56,10 @@ record Call(Plan plan, MethodInvocation invocation, List<Step> steps, List<Slot>
     @Override
     public boolean usesResult() {
         return true;
+    }
+
+    CallTags tags() {
+        return argumentTags.get();
     }
 
     Scope scope() {

@@ -49,7 +49,7 @@ final class CallRun {
         // One lock is enough, and two could be taken in opposite orders.
         Policy policy = index == 0 ? plan.policy() : plan.policy().withoutLock();
         return slot.region()
-                .lookup(slot.entryKey(), policy, call.tags()::known, caller)
+                .lookup(slot.entryKey(), policy, () -> call.tags().known(), caller)
                 .thenCompose(found -> {
                     if (found instanceof Hit hit) {
                         return hit(slot, hit);
@@ -65,6 +65,7 @@ final class CallRun {
             return method.run(caller);
         }
         if (hit.takeRefresh()) {
+            call.tags();
             hit.refresh(miss -> new MethodRun(call, body.detached()).reload(slot, miss));
         }
         return completedFuture(plan.served(hit));

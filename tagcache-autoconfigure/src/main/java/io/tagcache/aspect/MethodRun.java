@@ -45,6 +45,8 @@ final class MethodRun {
     }
 
     CompletableFuture<Outcome> run(Caller caller) {
+        // Before the method can change its arguments.
+        call.tags();
         CompletableFuture<?> begun = completedFuture(true);
         for (Call.Step step : call.steps()) {
             for (Cache cache : step.is(Kind.PUT) ? step.scope().getCaches() : List.<Cache>of()) {

@@ -16,6 +16,7 @@ final class ReadInterceptor implements MethodInterceptor {
     private final Cache cache;
     private final Region region;
     private final boolean peeks;
+    private final KeyRule.@Nullable Plain plainKey;
 
     ReadInterceptor(Plan plan) {
         this.plan = plan;
@@ -23,6 +24,8 @@ final class ReadInterceptor implements MethodInterceptor {
         this.cache = operation.caches().get(0);
         this.region = Operation.regionOf(cache);
         this.peeks = plan.shape().isBoundToThread();
+        this.plainKey =
+                peeks && operation.condition() == null && operation.key() instanceof KeyRule.Plain plain ? plain : null;
     }
 
     static boolean suits(Plan plan) {
@@ -34,19 +37,19 @@ final class ReadInterceptor implements MethodInterceptor {
 
     @Override
     public @Nullable Object invoke(MethodInvocation invocation) throws Throwable {
-        Scope scope = plan.scopeOf(invocation, operation.caches());
-        Slot slot = operation.applies(scope) ? Slot.of(operation, scope, cache, plan.problems()) : null;
-        if (slot != null && peeks) {
-            Object value = region.peek(slot.entryKey(), plan.policy());
-            if (value != Region.MISS) {
-                return plan.shape().hit(value);
-            }
-        }
-        return lookFurther(invocation, scope, slot);
+        // The commonest hit needs nothing that expressions see.
+        Object key = plainKey == null ? null : plainKey.scalarIn(invocation.getArguments());
+        Object value = key == null ? Region.MISS : region.peek(region.key(key), plan.policy());
+        return value != Region.MISS ? plan.shape().hit(value) : lookFurther(invocation, peeks && key == null);
     }
 
-    private @Nullable Object lookFurther(MethodInvocation invocation, Scope scope, @Nullable Slot slot)
-            throws Throwable {
+    private @Nullable Object lookFurther(MethodInvocation invocation, boolean peek) throws Throwable {
+        Scope scope = plan.scopeOf(invocation, operation.caches());
+        Slot slot = operation.applies(scope) ? Slot.of(operation, scope, cache, plan.problems()) : null;
+        Object value = slot != null && peek ? region.peek(slot.entryKey(), plan.policy()) : Region.MISS;
+        if (value != Region.MISS) {
+            return plan.shape().hit(value);
+        }
         List<Call.Step> steps = List.of(new Call.Step(operation, scope));
         return plan.shape()
                 .run(Call.of(plan, invocation, steps, slot == null ? List.of() : List.of(slot)), plan.manager());

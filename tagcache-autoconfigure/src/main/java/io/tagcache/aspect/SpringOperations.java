@@ -151,7 +151,7 @@ record SpringOperations(
     private KeyRule keyOf(CacheOperation operation, Variables variables) {
         CallExpression expression = infrastructure.expressions().parse("key", operation.getKey(), variables);
         if (expression != null) {
-            return scope -> required(expression.evaluate(scope), operation);
+            return KeyRule.of(expression, scope -> required(expression.evaluate(scope), operation));
         }
         KeyGenerator generator = StringUtils.hasText(operation.getKeyGenerator())
                 ? infrastructure.bean(operation.getKeyGenerator(), KeyGenerator.class)

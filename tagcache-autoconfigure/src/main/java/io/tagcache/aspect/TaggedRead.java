@@ -90,7 +90,8 @@ final class TaggedRead {
     private KeyRule keyRule() {
         CacheUse.DefaultKey byDefault = use.key();
         if (byDefault == null) {
-            return Objects.requireNonNull(key)::evaluate;
+            CallExpression expression = Objects.requireNonNull(key);
+            return KeyRule.of(expression, expression::evaluate);
         }
         return batch == null
                 ? byDefault.rule()

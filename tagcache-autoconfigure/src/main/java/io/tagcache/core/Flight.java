@@ -5,15 +5,19 @@ import io.tagcache.store.EntryKey;
 import io.tagcache.store.Stamp;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentMap;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** One caller's turn, on this node, to find or load a missing key. The other callers of that key wait for it. */
 final class Flight {
 
+    private static final long YOUNG = TimeUnit.MILLISECONDS.toNanos(2);
+
     final CompletableFuture<Landing> landing = new CompletableFuture<>();
 
     private final ConcurrentMap<EntryKey, Flight> flights;
     private final EntryKey key;
+    private final long madeAt = System.nanoTime();
 
     Flight(ConcurrentMap<EntryKey, Flight> flights, EntryKey key) {
         this.flights = flights;
@@ -24,6 +28,11 @@ final class Flight {
     @Nullable
     Flight takeOff() {
         return flights.putIfAbsent(key, this);
+    }
+
+    /** Returns whether it will probably land sooner than the store would answer. */
+    boolean isYoung() {
+        return System.nanoTime() - madeAt < YOUNG;
     }
 
     /** Lets the next caller have a turn, whether or not this one has ended. */

@@ -29,7 +29,9 @@ public final class Hit implements Lookup {
 
     /** Returns whether the entry is past {@code refreshAfter} and this caller should {@link #refresh} it. */
     public boolean takeRefresh() {
-        return System.nanoTime() - header.storedAt() >= policy.refreshAfter && region.mayRefresh(header.token());
+        return policy.refreshAfter != Long.MAX_VALUE
+                && System.nanoTime() - header.storedAt() >= policy.refreshAfter
+                && region.mayRefresh(header.token());
     }
 
     /**

@@ -37,11 +37,15 @@ final class Reader {
         this.near = engine.near;
     }
 
-    /** Returns a fresh near entry that the transaction has not touched, or null. */
+    /** Returns a fresh near entry that is younger than the age, and that the transaction has not touched, or null. */
     @Nullable
-    NearEntry nearEntry(EntryKey key, long now, @Nullable Transaction transaction) {
-        NearEntry entry = region.usesNear ? near.get(key, now) : null;
-        if (entry == null || !entry.header().isFresh(now)) {
+    NearEntry nearEntry(EntryKey key, long age, @Nullable Transaction transaction) {
+        if (!region.usesNear) {
+            return null;
+        }
+        long now = System.nanoTime();
+        NearEntry entry = near.get(key, now);
+        if (entry == null || !entry.isYoungerThan(age, now)) {
             return null;
         }
         return transaction != null && transaction.hides(key, entry.header()) ? null : entry;
@@ -49,7 +53,7 @@ final class Reader {
 
     @Nullable
     Hit near(EntryKey key, Policy policy, Caller caller) {
-        NearEntry entry = nearEntry(key, System.nanoTime(), caller.transaction);
+        NearEntry entry = nearEntry(key, Long.MAX_VALUE, caller.transaction);
         Hit hit = entry == null ? null : hit(key, entry.header(), entry.value(), null, policy, caller);
         if (hit != null) {
             region.counters.nearHits().increment();
@@ -169,8 +173,8 @@ final class Reader {
         return null;
     }
 
-    /** Returns whether the next read will probably miss, so that it should ask for the load lock at once. */
-    boolean isCold() {
-        return cold;
+    /** Returns whether a read will probably miss, so that it should ask for the load lock at once. */
+    boolean expectsMiss(EntryKey key) {
+        return cold || (region.copiesNear && near.holdsEvicted(key));
     }
 }

@@ -90,16 +90,15 @@ public final class Region {
      * callers whose load and transaction are on the thread, which reactive ones' are not.
      */
     public @Nullable Object peek(EntryKey key, Policy policy) {
-        Load load = Load.current();
-        long now = System.nanoTime();
-        NearEntry entry = reader.nearEntry(key, now, engine.transactions.known());
-        if (entry == null || now - entry.header().storedAt() >= policy.refreshAfter) {
+        NearEntry entry = reader.nearEntry(key, policy.refreshAfter, engine.transactions.known());
+        if (entry == null) {
             return MISS;
         }
         Object value = entry.value();
         if (!policy.accepts(value)) {
             return MISS;
         }
+        Load load = Load.current();
         if (load != null) {
             load.inherit(entry.keyId(), entry.header().tags(), null);
         }

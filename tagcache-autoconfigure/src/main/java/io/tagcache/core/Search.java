@@ -133,11 +133,11 @@ final class Search {
             return pause;
         } else if (staged != null) {
             return checkStaged(staged);
-        } else if (takesTurns && (missed || region.reader.isCold())) {
+        } else if (takesTurns && (missed || region.reader.expectsMiss(key))) {
             Flight other = led == null ? takeTurn() : null;
             if (other == null) {
                 return claim();
-            } else if (missed) {
+            } else if (missed || other.isYoung()) {
                 return follow(other);
             }
         }

@@ -2,6 +2,7 @@ package io.tagcache.near;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import com.github.benmanes.caffeine.cache.Policy;
 import io.tagcache.codec.Prototype;
 import io.tagcache.store.Entry;
 import io.tagcache.store.EntryKey;
@@ -26,6 +27,7 @@ import org.jspecify.annotations.Nullable;
 public final class NearCache implements LogFollower {
 
     private final Cache<EntryKey, NearEntry> entries;
+    private final Policy<EntryKey, NearEntry> quietly;
 
     /** Counts what has been applied. It moves after the cells die, so that an equal count means no new deaths. */
     private final AtomicLong changes = new AtomicLong();
@@ -40,6 +42,7 @@ public final class NearCache implements LogFollower {
                 .weigher((EntryKey key, NearEntry entry) -> key.weight() + entry.weight())
                 .executor(Runnable::run)
                 .build();
+        this.quietly = entries.policy();
     }
 
     /** Returns the entry unless it was evicted or the lease has run out. It may be past its time to live. */
@@ -47,8 +50,25 @@ public final class NearCache implements LogFollower {
         if (!isLeased(now)) {
             return null;
         }
-        NearEntry entry = entries.getIfPresent(key);
-        return entry != null && entry.isAlive(changes.get()) ? entry : null;
+        NearEntry entry = quietly.getIfPresentQuietly(key);
+        if (entry == null || !entry.isAlive(changes.get())) {
+            return null;
+        }
+        if (entry.takeUse(now)) {
+            recordUse(key);
+        }
+        return entry;
+    }
+
+    @SuppressWarnings({"CheckReturnValue", "ReturnValueIgnored"}) // The read is made for the eviction policy to see.
+    private void recordUse(EntryKey key) {
+        entries.getIfPresent(key);
+    }
+
+    /** Returns whether a copy is still here that has been evicted, which suggests that the store has no entry either. */
+    public boolean holdsEvicted(EntryKey key) {
+        NearEntry entry = quietly.getIfPresentQuietly(key);
+        return entry != null && !entry.isAlive(changes.get());
     }
 
     /** Keeps a copy of an entry that was valid as of the stamp, unless it has been evicted since. */

@@ -3,25 +3,39 @@ package io.tagcache.near;
 import io.tagcache.codec.Prototype;
 import io.tagcache.store.Entry;
 import io.tagcache.store.Header;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** A decoded entry in this JVM. It is alive while every cell that it points to is. */
 public final class NearEntry {
 
+    private static final long USE_PERIOD = TimeUnit.MILLISECONDS.toNanos(10);
+
     private final String keyId;
     private final Header header;
     private final Prototype prototype;
     private final Cell[] cells;
+
+    // Copied from the header, so that a hit follows one pointer less.
+    private final long storedAt;
+    private final long ttl;
+
     private final @Nullable Entry original;
 
     /** The count of changes at which the cells were last seen alive. A lost update only costs another look. */
     private volatile long checkedAt = -1;
+
+    /** Callers race to write it, which at worst counts a use twice. */
+    private long nextUse;
 
     NearEntry(String keyId, Header header, Prototype prototype, Cell[] cells, @Nullable Entry original) {
         this.keyId = keyId;
         this.header = header;
         this.prototype = prototype;
         this.cells = cells;
+        this.storedAt = header.storedAt();
+        this.ttl = header.ttl();
+        this.nextUse = storedAt;
         this.original = original;
     }
 
@@ -31,6 +45,11 @@ public final class NearEntry {
 
     public Header header() {
         return header;
+    }
+
+    /** Returns whether the entry is within its time to live, and younger than the given age. */
+    public boolean isYoungerThan(long age, long now) {
+        return now - storedAt < Math.min(ttl, age);
     }
 
     /** Returns the value: shared if it is deeply immutable, otherwise a copy for the caller. */
@@ -48,6 +67,15 @@ public final class NearEntry {
         return original;
     }
 
+    /** Returns whether this use should count towards keeping the entry. Counting is dear, and hot entries have plenty. */
+    boolean takeUse(long now) {
+        if (now - nextUse < 0) {
+            return false;
+        }
+        nextUse = now + USE_PERIOD;
+        return true;
+    }
+
     boolean isAlive(long changes) {
         if (checkedAt == changes) {
             return true;
@@ -57,10 +85,7 @@ public final class NearEntry {
                 return false;
             }
         }
-        // Looking at a few cells is cheaper than a write that other cores must see.
-        if (cells.length > 8) {
-            checkedAt = changes;
-        }
+        checkedAt = changes;
         return true;
     }
 

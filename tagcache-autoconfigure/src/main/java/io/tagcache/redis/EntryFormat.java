@@ -1,6 +1,5 @@
 package io.tagcache.redis;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
@@ -8,7 +7,6 @@ import io.tagcache.store.Header;
 import io.tagcache.store.Stamp;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -82,17 +80,14 @@ final class EntryFormat {
         if (count < 1 || idsSize < 0 || idsAt + idsSize > start.length) {
             return null;
         }
-        List<String> tags = KeyLayout.split(new String(start, (int) idsAt, idsSize, UTF_8));
-        return tags.size() != count
-                ? null
-                : new Header(
-                        in.getLong(0),
-                        tags,
-                        in.getInt(24),
-                        clock.toNanoTime(in.getLong(28)),
-                        MILLISECONDS.toNanos(in.getLong(36)),
-                        MILLISECONDS.toNanos(in.getLong(44)),
-                        length - (int) idsAt - idsSize);
+        return new Header(
+                in.getLong(0),
+                new IdList(start, (int) idsAt, idsSize, count),
+                in.getInt(24),
+                clock.toNanoTime(in.getLong(28)),
+                MILLISECONDS.toNanos(in.getLong(36)),
+                MILLISECONDS.toNanos(in.getLong(44)),
+                length - (int) idsAt - idsSize);
     }
 
     /** Returns whether the entry was stored under these versions: those of {@code current} from {@code first} on. */

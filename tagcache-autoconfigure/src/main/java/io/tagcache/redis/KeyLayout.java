@@ -3,7 +3,6 @@ package io.tagcache.redis;
 import io.tagcache.store.TagIds;
 import java.util.HexFormat;
 import java.util.List;
-import org.springframework.util.StringUtils;
 
 /** The names of keys and channels. The keys of one id share a Cluster slot. {@code prelude.lua} makes the same names. */
 final class KeyLayout {
@@ -16,6 +15,9 @@ final class KeyLayout {
 
     private static final int FORMAT = 1;
     private static final String SEPARATOR = "}";
+
+    /** Escaped like this, the separator needs no regular expression. */
+    private static final String SEPARATOR_PATTERN = "\\" + SEPARATOR;
 
     private final String prefix;
 
@@ -48,6 +50,6 @@ final class KeyLayout {
     }
 
     static List<String> split(String ids) {
-        return List.of(StringUtils.delimitedListToStringArray(ids, SEPARATOR));
+        return ids.isEmpty() ? List.of() : List.of(ids.split(SEPARATOR_PATTERN, -1));
     }
 }

@@ -129,13 +129,14 @@ final class MergedReads {
                         RedisErrors::isRefusal));
             }
             Futures.all(parts).whenComplete((replies, error) -> {
-                for (Read read : reads) {
+                wire.answer(reads.size(), i -> {
+                    Read read = reads.get(i);
                     if (error == null) {
                         read.values.complete(pick(replies, read.positions));
                     } else {
                         read.values.completeExceptionally(error);
                     }
-                }
+                });
             });
         }
 

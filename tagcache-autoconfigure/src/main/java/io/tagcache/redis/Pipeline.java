@@ -69,6 +69,11 @@ final class Pipeline {
         return clustered;
     }
 
+    /** Returns whether a request that is made now will probably have company. */
+    boolean isBusy() {
+        return flushDue.get() || holds.get() > 0 || wire.isBusy();
+    }
+
     /** Sends a command by itself. */
     <T> CompletableFuture<T> call(Function<RedisClusterAsyncCommands<byte[], byte[]>, CompletionStage<T>> command) {
         return wire.send(() -> command.apply(redis), 0, RedisErrors::isRefusal);
@@ -217,18 +222,18 @@ final class Pipeline {
         }
 
         private void answer(List<Object> replies) {
-            for (int i = 0; i < steps.size(); i++) {
+            wire.answer(steps.size(), i -> {
                 Step.Reply reply = new Step.Reply((Long) replies.get(2 * i), (byte[]) replies.get(2 * i + 1));
                 if (reply.code() >= 0) {
                     steps.get(i).reply.complete(reply);
-                    continue;
+                    return;
                 }
                 RedisException error = new RedisCommandExecutionException(reply.text());
                 if (!RedisErrors.isRefusal(error)) {
                     wire.fail(error);
                 }
                 steps.get(i).reply.completeExceptionally(error);
-            }
+            });
         }
     }
 }

@@ -48,7 +48,9 @@ final class Reads {
     CompletableFuture<Found> read(Pipeline pipeline, EntryKey key, Supplier<? extends Collection<String>> knownTags) {
         ReadHabits habits = habitsOf(key);
         boolean leased = member.follower.isLeased(System.nanoTime());
-        if (habits.expectsRecent() && (leased || pipeline.isClustered() || !habits.expectsFewKnownTags())) {
+        // Reads that travel together share the cost of asking for the log's head.
+        boolean shared = pipeline.isBusy();
+        if (habits.expectsRecent() && (leased || pipeline.isClustered() || shared || !habits.expectsFewKnownTags())) {
             return readByLog(pipeline, key, habits, leased);
         } else if (pipeline.isClustered() || habits.expectsKnownTags()) {
             return readWithVersions(pipeline, key, habits, knownTags.get());
@@ -137,13 +139,14 @@ final class Reads {
 
     /** Looks at an entry without fetching its value. */
     CompletableFuture<Inspected> inspect(Pipeline pipeline, String id) {
+        boolean leased = member.follower.isLeased(System.nanoTime());
         Step step = new Step(Script.ENTRIES, "header", id).on(id, ENTRY).weighing(2);
         return pipeline.run(step).thenCompose(reply -> {
             Header header = format.header(reply.data(), (int) reply.code());
             if (header == null || !isCurrent(reply.data())) {
                 return completedFuture(new Inspected(id, header, false));
             }
-            return isValid(pipeline, header, reply.data(), false).thenApply(valid -> new Inspected(id, header, valid));
+            return isValid(pipeline, header, reply.data(), leased).thenApply(valid -> new Inspected(id, header, valid));
         });
     }
 

@@ -11,6 +11,7 @@ import java.util.concurrent.ScheduledFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.IntConsumer;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -29,16 +30,19 @@ final class Wire {
     /** A command gets one more tick for each 2 MB that it carries. */
     private static final int WEIGHT_PER_TICK = 512;
 
+    private static final int ANSWERS_PER_TURN = 8;
     private static final int MOST_IN_FLIGHT = 100_000;
 
     private final Queue<Call> calls = new ConcurrentLinkedQueue<>();
     private final AtomicInteger inFlight = new AtomicInteger();
     private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
     private final CompletableFuture<Throwable> broken = new CompletableFuture<>();
+    private final ScheduledExecutorService loop;
     private final Duration timeout;
     private final ScheduledFuture<?> watchdog;
 
     Wire(ScheduledExecutorService loop, Duration timeout) {
+        this.loop = loop;
         this.timeout = timeout;
         long tick = timeout.toNanos() / TICKS_PER_TIMEOUT;
         this.watchdog = loop.scheduleWithFixedDelay(this::tick, tick, tick, TimeUnit.NANOSECONDS);
@@ -52,6 +56,28 @@ final class Wire {
     @Nullable
     Throwable failure() {
         return failure.get();
+    }
+
+    boolean isBusy() {
+        return inFlight.get() > 0;
+    }
+
+    /**
+     * Hands out the answers to a merged command, a few in each turn of the loop. Callers that are woken first can then
+     * send their next requests while the rest are being woken, so that Redis and this JVM work at the same time.
+     */
+    void answer(int count, IntConsumer answer) {
+        answer(0, count, answer);
+    }
+
+    private void answer(int from, int count, IntConsumer answer) {
+        int to = failure.get() == null ? Math.min(count, from + ANSWERS_PER_TURN) : count;
+        for (int i = from; i < to; i++) {
+            answer.accept(i);
+        }
+        if (to < count) {
+            loop.execute(() -> answer(to, count, answer));
+        }
     }
 
     boolean isCongested() {

@@ -10,12 +10,19 @@ public final class EntryKey {
     private final Space space;
     private final Object value;
     private final boolean scalar;
+
+    /** A copy of a {@code Long} value, the commonest key, so that comparing two follows no pointer. */
+    private final long number;
+
+    private final boolean isLong;
     private @Nullable String id;
 
     private EntryKey(Space space, Object value, boolean scalar) {
         this.space = space;
         this.value = value;
         this.scalar = scalar;
+        this.isLong = value instanceof Long;
+        this.number = isLong ? (Long) value : 0;
     }
 
     /** Returns the id of the key's own tag, which also names its entry. */
@@ -51,12 +58,12 @@ public final class EntryKey {
         return other instanceof EntryKey that
                 && space == that.space
                 && scalar == that.scalar
-                && value.equals(that.value);
+                && (isLong ? that.isLong && number == that.number : value.equals(that.value));
     }
 
     @Override
     public int hashCode() {
-        return space.hash + value.hashCode();
+        return space.hash + (isLong ? Long.hashCode(number) : value.hashCode());
     }
 
     @Override

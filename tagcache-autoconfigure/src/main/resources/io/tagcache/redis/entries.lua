@@ -62,25 +62,47 @@ local function fence(tags, epoch, seq, exempt)
   return control[2]
 end
 
+local function create(tag, name, life)
+  local minted = string.format('%d', mint())
+  if call('SET', name, minted, 'NX', 'PX', life) then
+    versions[tag] = minted
+    return true
+  end
+end
+
+-- Members for sets that this script has already dealt with. They are added together when it ends.
+local joining = {}
+
+finish = function()
+  for tag, members in pairs(joining) do
+    call('SADD', key('s', tag), unpack(members))
+  end
+  joining = {}
+end
+
 -- Adds the entry to the set of each tag, and returns their versions. A set and its version live at least `life`
 -- milliseconds more; they are extended by `longer`, so that a busy tag is seldom touched.
 local function attach(id, tags, life, longer)
   local found, count, needed = {}, 0, tonumber(life)
   for tag in gmatch(tags, ID) do
-    local set = key('s', tag)
-    call('SADD', set, id)
-    if (lives[tag] or 0) < needed then
-      local current, left = version(tag), call('PTTL', set)
-      if left < needed then
-        left = longer
-        call('PEXPIRE', set, left)
-        if current then
-          call('PEXPIRE', key('v', tag), left)
-        end
+    if (lives[tag] or 0) >= needed then
+      local members = joining[tag] or {}
+      members[#members + 1], joining[tag] = id, members
+    else
+      local set, name = key('s', tag), key('v', tag)
+      call('SADD', set, id)
+      local left = call('PTTL', set)
+      local short = left < needed
+      if short then
+        call('PEXPIRE', set, longer)
       end
-      if not current then
-        versions[tag] = string.format('%d', mint())
-        call('SET', key('v', tag), versions[tag], 'PX', left)
+      -- A new set seldom has a version, so the attempt to make one goes first.
+      if not (left < 0 and create(tag, name, longer)) then
+        if not version(tag) then
+          create(tag, name, short and longer or left)
+        elseif short then
+          call('PEXPIRE', name, longer)
+        end
       end
       lives[tag] = needed
     end
@@ -195,6 +217,7 @@ end}
 -- Takes entries out of a tag's set. If `gone`, an entry that has been filled again meanwhile stays. The version goes
 -- with the last member, unless this is the `swept` set: a member without an entry may be a fill that is under way.
 steps.detach = {4, function(tag, ids, gone, swept)
+  finish()
   local set, removed = key('s', tag), 0
   for id in gmatch(ids, ID) do
     if not (WHOLE and gone == '1' and call('EXISTS', key('e', id)) == 1) then

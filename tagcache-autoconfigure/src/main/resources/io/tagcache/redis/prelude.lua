@@ -11,6 +11,9 @@ local ID = '[^}]+'
 -- steps[name] = {number of arguments, function}. Each function returns a number and a string.
 local steps = {}
 
+-- Does what the steps have put off until the end of the script.
+local finish = function() end
+
 local function key(kind, id)
   return PREFIX .. kind .. '{' .. id .. '}'
 end

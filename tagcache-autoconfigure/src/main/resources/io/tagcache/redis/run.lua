@@ -10,4 +10,5 @@ while at <= last do
   replies[count + 1], replies[count + 2] = code, data or ''
   count, at = count + 2, at + step[1] + 1
 end
+finish()
 return replies
