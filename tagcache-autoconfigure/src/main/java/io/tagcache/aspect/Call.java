@@ -5,10 +5,12 @@ import io.tagcache.aspect.shape.Body;
 import io.tagcache.aspect.shape.Flow;
 import io.tagcache.aspect.shape.Outcome;
 import io.tagcache.core.Caller;
+import io.tagcache.core.Region;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.aopalliance.intercept.MethodInvocation;
+import org.jspecify.annotations.Nullable;
 import org.springframework.cache.Cache;
 
 /**
@@ -46,6 +48,13 @@ record Call(Plan plan, MethodInvocation invocation, List<Step> steps, List<Slot>
     @Override
     public CompletableFuture<Outcome> run(Caller caller, Body body) {
         return new CallRun(this, caller, body).run();
+    }
+
+    @Override
+    public @Nullable Object peek() {
+        return steps.size() == 1 && reads.size() == 1
+                ? reads.get(0).region().peek(reads.get(0).entryKey(), plan.policy())
+                : Region.MISS;
     }
 
     @Override

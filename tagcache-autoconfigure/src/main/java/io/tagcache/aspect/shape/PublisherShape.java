@@ -3,6 +3,7 @@ package io.tagcache.aspect.shape;
 import io.tagcache.core.Caller;
 import io.tagcache.core.DefaultTagCacheManager;
 import io.tagcache.core.Load;
+import io.tagcache.core.Region;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -20,6 +21,7 @@ import reactor.core.Disposables;
 import reactor.core.publisher.BaseSubscriber;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.FluxSink;
+import reactor.core.publisher.Mono;
 import reactor.util.context.Context;
 
 /**
@@ -56,8 +58,22 @@ final class PublisherShape extends ReturnShape {
 
     @Override
     public @Nullable Object run(Flow flow, DefaultTagCacheManager manager) {
+        if (adapter.isMultiValue()) {
+            return adapter.fromPublisher(elements(flow, manager));
+        }
+        return adapter.fromPublisher(Mono.deferContextual(context -> {
+            // With no load or transaction of its own, a subscriber is like any caller on its thread.
+            boolean plain = !context.hasKey(Load.class) && !context.hasKey(TransactionContext.class);
+            Object value = plain ? flow.peek() : Region.MISS;
+            return value == Region.MISS
+                    ? elements(flow, manager).singleOrEmpty()
+                    : Mono.<Object>justOrEmpty(fromCache(value));
+        }));
+    }
+
+    private Flux<Object> elements(Flow flow, DefaultTagCacheManager manager) {
         boolean streams = adapter.isMultiValue() && !flow.caches();
-        Flux<Object> elements = Flux.create(sink -> {
+        return Flux.create(sink -> {
             Caller caller = manager.asyncCaller(sink.contextView());
             Run run = new Run(Context.of(sink.contextView()), streams ? sink : null, flow.usesResult());
             sink.onCancel(run.subscriptions);
@@ -70,7 +86,6 @@ final class PublisherShape extends ReturnShape {
                 }
             });
         });
-        return adapter.fromPublisher(adapter.isMultiValue() ? elements : elements.singleOrEmpty());
     }
 
     private void deliver(Outcome outcome, Run run, FluxSink<Object> sink) {
