@@ -1,6 +1,7 @@
 package io.tagcache.benchmarks;
 
 import io.tagcache.benchmarks.Row.Cell;
+import io.tagcache.benchmarks.app.Scenario;
 import io.tagcache.benchmarks.app.Scenario.Store;
 import io.tagcache.benchmarks.app.Scenario.Work;
 import io.tagcache.benchmarks.fork.Costs;
@@ -83,9 +84,10 @@ public final class Bench {
     }
 
     private int forks(Row row, Cell cell) {
-        boolean varies = cell.scenario().work() == Work.START
-                || (row.isTarget() && cell.scenario().touchesRedis());
-        return arguments.forks(varies ? 3 : 1);
+        Scenario scenario = cell.scenario();
+        boolean varies = row.isTarget() && scenario.touchesRedis();
+        boolean variesMost = scenario.work() == Work.START || (varies && scenario.work() == Work.HIT);
+        return arguments.forks(variesMost ? 3 : varies ? 2 : 1);
     }
 
     private void fork(Row row, Cell cell) throws Exception {

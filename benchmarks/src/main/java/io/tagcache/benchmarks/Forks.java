@@ -64,7 +64,8 @@ record Forks(Arguments arguments, Path log) {
     }
 
     private ChainedOptionsBuilder calls(Scenario scenario) {
-        double warmUp = arguments.warmUpSeconds(scenario.touchesRedis() ? 5 : 3);
+        double warmUp =
+                arguments.warmUpSeconds(scenario.work() != Scenario.Work.HIT ? 12 : scenario.touchesRedis() ? 5 : 3);
         return new OptionsBuilder()
                 .include(Calls.class.getName())
                 .mode(Mode.Throughput)

@@ -20,11 +20,13 @@ import java.util.stream.Collectors;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.cache.annotation.Cacheable;
 import org.springframework.context.annotation.Lazy;
 
-/** The examples of docs/annotations.md, as they stand there. */
+/** The examples of the README and docs/annotations.md, as they stand there. */
 class RecipesTest {
 
     private static final Database database = new Database();
@@ -166,11 +168,12 @@ class RecipesTest {
         node.close();
     }
 
-    @Test
-    void everyExampleOfThePageIsInThisFile() throws IOException {
+    @ParameterizedTest
+    @ValueSource(strings = {"../README.md", "../docs/annotations.md"})
+    void everyExampleOfThePageIsInThisFile(String page) throws IOException {
         String source = Files.readString(Path.of("src/test/java/io/tagcache/aspect/RecipesTest.java"));
         assertThat(Pattern.compile("(?s)```java(.*?)```")
-                        .matcher(Files.readString(Path.of("../docs/annotations.md")))
+                        .matcher(Files.readString(Path.of(page)))
                         .results())
                 .isNotEmpty()
                 .allSatisfy(example -> assertThat(source).containsIgnoringWhitespaces(example.group(1)));
