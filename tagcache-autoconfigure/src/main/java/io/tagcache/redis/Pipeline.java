@@ -69,11 +69,6 @@ final class Pipeline {
         return clustered;
     }
 
-    /** Returns whether a request that is made now will probably have company. */
-    boolean isBusy() {
-        return flushDue.get() || holds.get() > 0 || wire.isBusy();
-    }
-
     /** Sends a command by itself. */
     <T> CompletableFuture<T> call(Function<RedisClusterAsyncCommands<byte[], byte[]>, CompletionStage<T>> command) {
         return wire.send(() -> command.apply(redis), 0, RedisErrors::isRefusal);

@@ -9,9 +9,6 @@ import java.util.concurrent.ThreadLocalRandom;
  */
 final class ReadHabits {
 
-    /** Up to this many versions cost less to fetch than the log's head. */
-    private static final int FEW_TAGS = 8;
-
     /** An old entry takes a second round trip if a recent one was expected, so it outweighs several of those. */
     private static final int OLD_ENTRY_PENALTY = 8;
 
@@ -19,7 +16,6 @@ final class ReadHabits {
 
     private int doubt;
     private boolean guessable = true;
-    private int tags;
     private int weight;
 
     /** Returns whether the entry is probably younger than this node's copy of the log. */
@@ -32,10 +28,6 @@ final class ReadHabits {
         return guessable || ThreadLocalRandom.current().nextInt(READS_PER_PROBE) == 0;
     }
 
-    boolean expectsFewKnownTags() {
-        return guessable && tags <= FEW_TAGS;
-    }
-
     /** Returns the expected {@linkplain Step#weighing weight} of an entry, so that large ones are merged less. */
     int weight() {
         return weight;
@@ -43,8 +35,7 @@ final class ReadHabits {
 
     void saw(Header header, boolean recent) {
         doubt = recent ? Math.max(0, doubt - 1) : Math.min(2 * OLD_ENTRY_PENALTY, doubt + OLD_ENTRY_PENALTY);
-        tags = header.tags().size();
-        weight = Math.max(Step.weightOf(header.size()) + tags / 8, weight * 7 / 8);
+        weight = Math.max(Step.weightOf(header.size()) + header.tags().size() / 8, weight * 7 / 8);
     }
 
     void guessed(boolean right) {

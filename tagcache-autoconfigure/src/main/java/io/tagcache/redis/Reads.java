@@ -47,11 +47,8 @@ final class Reads {
 
     CompletableFuture<Found> read(Pipeline pipeline, EntryKey key, Supplier<? extends Collection<String>> knownTags) {
         ReadHabits habits = habitsOf(key);
-        boolean leased = member.follower.isLeased(System.nanoTime());
-        // Reads that travel together share the cost of asking for the log's head.
-        boolean shared = pipeline.isBusy();
-        if (habits.expectsRecent() && (leased || pipeline.isClustered() || shared || !habits.expectsFewKnownTags())) {
-            return readByLog(pipeline, key, habits, leased);
+        if (habits.expectsRecent()) {
+            return readByLog(pipeline, key, habits);
         } else if (pipeline.isClustered() || habits.expectsKnownTags()) {
             return readWithVersions(pipeline, key, habits, knownTags.get());
         }
@@ -59,8 +56,8 @@ final class Reads {
         return claim(pipeline, key, Header.NO_TOKEN, Store.NO_LOCK);
     }
 
-    private CompletableFuture<Found> readByLog(Pipeline pipeline, EntryKey key, ReadHabits habits, boolean leased) {
-        CompletableFuture<Stamp> head = leased ? null : pipeline.head();
+    private CompletableFuture<Found> readByLog(Pipeline pipeline, EntryKey key, ReadHabits habits) {
+        CompletableFuture<Stamp> head = member.follower.isLeased(System.nanoTime()) ? null : pipeline.head();
         return fetch(pipeline, key, habits, List.of(), (header, values) -> {
             if (head == null) {
                 return isValid(pipeline, header, values[0], true);

@@ -58,10 +58,6 @@ final class Wire {
         return failure.get();
     }
 
-    boolean isBusy() {
-        return inFlight.get() > 0;
-    }
-
     /**
      * Hands out the answers to a merged command, a few in each turn of the loop. Callers that are woken first can then
      * send their next requests while the rest are being woken, so that Redis and this JVM work at the same time.

@@ -58,6 +58,26 @@ class ReadByLogTest {
     }
 
     @Test
+    void entriesOlderThanTheReadersLogAreJudgedByTheirVersions() {
+        try (Node writer = nodes.start()) {
+            writer.cache("far").put("key", "old", MANY_TAGS);
+            writer.manager().evictTags("unrelated");
+            try (Node reader = nodes.start()) {
+                for (int i = 0; i < 3; i++) {
+                    assertThat(reader.cache("far").get("key", MANY_TAGS, () -> "loaded"))
+                            .isEqualTo("old");
+                }
+
+                writer.manager().evictTags("tag7");
+                writer.cache("far").put("other", "gives the tag a new version", MANY_TAGS);
+
+                assertThat(reader.cache("far").get("key", MANY_TAGS, () -> "loaded"))
+                        .isEqualTo("loaded");
+            }
+        }
+    }
+
+    @Test
     void nodeThatJoinedAfterAnEvictionDoesNotTrustALogThatBeginsTooLate() {
         try (Node writer = nodes.start()) {
             writer.cache("far").put("key", "old", MANY_TAGS);
