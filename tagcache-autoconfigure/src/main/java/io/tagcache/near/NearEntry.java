@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 /** A decoded entry in this JVM. It is alive while every cell that it points to is. */
 public final class NearEntry {
 
-    private static final long USE_PERIOD = TimeUnit.MILLISECONDS.toNanos(10);
+    private static final long USE_PERIOD = TimeUnit.MILLISECONDS.toNanos(100);
 
     private final String keyId;
     private final Header header;
