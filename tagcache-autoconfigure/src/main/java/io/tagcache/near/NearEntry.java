@@ -9,7 +9,8 @@ import org.jspecify.annotations.Nullable;
 /** A decoded entry in this JVM. It is alive while every cell that it points to is. */
 public final class NearEntry {
 
-    private static final long USE_PERIOD = TimeUnit.MILLISECONDS.toNanos(100);
+    private static final int FIRST_PAUSE = (int) TimeUnit.MILLISECONDS.toNanos(1);
+    private static final int LONGEST_PAUSE = (int) TimeUnit.SECONDS.toNanos(1);
 
     private final String keyId;
     private final Header header;
@@ -25,8 +26,9 @@ public final class NearEntry {
     /** The count of changes at which the cells were last seen alive. A lost update only costs another look. */
     private volatile long checkedAt = -1;
 
-    /** Callers race to write it, which at worst counts a use twice. */
+    // Callers race to write these, which at worst counts a use twice.
     private long nextUse;
+    private int pause = FIRST_PAUSE;
 
     NearEntry(String keyId, Header header, Prototype prototype, Cell[] cells, @Nullable Entry original) {
         this.keyId = keyId;
@@ -67,12 +69,16 @@ public final class NearEntry {
         return original;
     }
 
-    /** Returns whether this use should count towards keeping the entry. Counting is dear, and hot entries have plenty. */
+    /**
+     * Returns whether this use should count towards keeping the entry. Counting is dear, so it is done less and less
+     * often as the entry proves itself.
+     */
     boolean takeUse(long now) {
         if (now - nextUse < 0) {
             return false;
         }
-        nextUse = now + USE_PERIOD;
+        nextUse = now + pause;
+        pause = Math.min(2 * pause, LONGEST_PAUSE);
         return true;
     }
 

@@ -4,20 +4,28 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 
 /**
- * What the steps of {@code log.lua} return. Times are milliseconds on the clock of the server with the control key.
+ * What the steps on the log return. Times are milliseconds on the clock of the server with the control key.
  *
  * @param now that clock's time
  * @param quietUntil until when nodes that are not listed may hold leases of an earlier epoch
  * @param leases the nodes that have sent a heartbeat lately
  * @param update the log's state, and some of its records
  * @param contested after an eviction, its tags that had been logged after the given stamp
- * @param dropped after an eviction, its tags that had a version, and so may have entries to sweep
+ * @param dropped after an eviction, its tags that had a version, and so may have entries to sweep, each with its
+ *     first member
  */
 record ControlReply(
-        long now, long quietUntil, List<Lease> leases, Update update, List<String> contested, List<String> dropped) {
+        long now,
+        long quietUntil,
+        List<Lease> leases,
+        Update update,
+        List<String> contested,
+        Map<String, String> dropped) {
 
     static ControlReply parse(byte[] bytes) {
         ByteBuffer in = ByteBuffer.wrap(bytes);
@@ -27,7 +35,15 @@ record ControlReply(
         for (int count = in.getInt() / (3 * Long.BYTES); count > 0; count--) {
             leases.add(new Lease(in.getLong(), in.getLong(), in.getLong()));
         }
-        return new ControlReply(now, quietUntil, leases, Update.parse(in), ids(in), ids(in));
+        return new ControlReply(now, quietUntil, leases, Update.parse(in), ids(in), pairs(ids(in)));
+    }
+
+    private static Map<String, String> pairs(List<String> ids) {
+        Map<String, String> pairs = new HashMap<>();
+        for (int i = 0; i < ids.size(); i += 2) {
+            pairs.put(ids.get(i), ids.get(i + 1));
+        }
+        return pairs;
     }
 
     private static List<String> ids(ByteBuffer in) {

@@ -1,8 +1,10 @@
 package io.tagcache.redis;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import io.tagcache.store.Entry;
 import io.tagcache.store.Header;
 import io.tagcache.store.Stamp;
 import java.nio.ByteBuffer;
@@ -14,15 +16,16 @@ import org.jspecify.annotations.Nullable;
  *
  * <pre>
  *  0  token        8      24  own tags   4      52  valid as of  8
- *  8  epoch        8      28  stored at  8      60  a version of 16 digits for each tag
+ *  8  epoch        8      28  stored at  8      60  a version of 8 bytes for each tag
  * 16  tags         4      36  ttl        8          the tags' ids, joined
  * 20  size of ids  4      44  grace      8          the value
  * </pre>
+ *
+ * <p>A tag's version key holds those 8 bytes, and then the id of the tag's first member, if it has one.
  */
 final class EntryFormat {
 
-    static final int VERSION_SIZE = 16;
-
+    private static final int VERSION_SIZE = 8;
     private static final int FIXED_SIZE = 60;
 
     private final ServerClock clock;
@@ -31,9 +34,11 @@ final class EntryFormat {
         this.clock = clock;
     }
 
-    /** Returns the part before the versions. */
-    byte[] fixedPart(Header header, Stamp validAsOf, byte[] ids) {
-        return ByteBuffer.allocate(FIXED_SIZE)
+    /** Returns an entry's bytes, with blank versions. */
+    byte[] bytes(Entry entry, Stamp validAsOf, byte[] ids) {
+        Header header = entry.header();
+        int idsAt = FIXED_SIZE + header.tags().size() * VERSION_SIZE;
+        return ByteBuffer.allocate(idsAt + ids.length + header.size())
                 .putLong(header.token())
                 .putLong(validAsOf.epoch())
                 .putInt(header.tags().size())
@@ -43,7 +48,21 @@ final class EntryFormat {
                 .putLong(NANOSECONDS.toMillis(header.ttl()))
                 .putLong(NANOSECONDS.toMillis(header.grace()))
                 .putLong(validAsOf.seq())
+                .position(idsAt)
+                .put(ids)
+                .put(entry.value())
                 .array();
+    }
+
+    /** Gives the entry's tag at one index the version that has another index in a row of them. */
+    static void setVersion(byte[] entry, int index, byte[] versions, int from) {
+        System.arraycopy(versions, from * VERSION_SIZE, entry, FIXED_SIZE + index * VERSION_SIZE, VERSION_SIZE);
+    }
+
+    /** Returns the id in the value of a version key, which is empty if it has none. */
+    static String firstMember(byte[] version) {
+        int from = Math.min(VERSION_SIZE, version.length);
+        return new String(version, from, version.length - from, UTF_8);
     }
 
     static long token(byte[] entry) {
@@ -94,7 +113,9 @@ final class EntryFormat {
     static boolean hasVersions(byte[] entry, byte[][] current, int first) {
         for (int i = first, at = FIXED_SIZE; i < current.length; i++, at += VERSION_SIZE) {
             byte[] version = current[i];
-            if (version == null || !Arrays.equals(entry, at, at + VERSION_SIZE, version, 0, version.length)) {
+            if (version == null
+                    || version.length < VERSION_SIZE
+                    || !Arrays.equals(entry, at, at + VERSION_SIZE, version, 0, VERSION_SIZE)) {
                 return false;
             }
         }

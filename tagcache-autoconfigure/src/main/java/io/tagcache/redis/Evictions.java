@@ -13,7 +13,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Consumer;
+import java.util.function.BiConsumer;
 
 /**
  * Delivers evictions: logs the tags, which fences loads in flight, and deletes their versions, which invalidates their
@@ -29,9 +29,9 @@ final class Evictions {
     private static final long PATIENCE = 3000;
 
     private final Member member;
-    private final Consumer<String> sweeper;
+    private final BiConsumer<String, String> sweeper;
 
-    Evictions(Member member, Consumer<String> sweeper) {
+    Evictions(Member member, BiConsumer<String, String> sweeper) {
         this.member = member;
         this.sweeper = sweeper;
     }
@@ -54,7 +54,7 @@ final class Evictions {
     private CompletableFuture<Logged> deliver(LogReader log, List<String> tags, Stamp since, boolean keepEntries) {
         Pipeline pipeline = log.link().pipeline;
         Step evict = log.step(
-                        "evict",
+                        Script.EVICT,
                         KeyLayout.join(tags),
                         since.isKnown() ? since.seq() : "",
                         keepEntries ? 1 : 0,
@@ -74,12 +74,13 @@ final class Evictions {
 
     /** One key to a command, which Redis accepts even while the slot is moving. */
     private CompletableFuture<Boolean> delete(Pipeline pipeline, String tag, boolean keepEntries) {
-        CompletableFuture<Boolean> version = unlink(pipeline, KeyLayout.VERSION, tag)
-                .thenApply(existed -> {
-                    if (existed) {
-                        sweeper.accept(tag);
+        byte[] name = member.layout.key(KeyLayout.VERSION, tag).getBytes(UTF_8);
+        CompletableFuture<Boolean> version = pipeline.call(redis -> redis.getdel(name))
+                .thenApply(dropped -> {
+                    if (dropped != null) {
+                        sweeper.accept(tag, EntryFormat.firstMember(dropped));
                     }
-                    return existed;
+                    return true;
                 });
         if (!TagIds.isKey(tag)) {
             return version;
@@ -97,7 +98,7 @@ final class Evictions {
 
     private static CompletableFuture<ControlReply> close(LogReader log, ControlReply opened) {
         Step close = log.step(
-                "close",
+                Script.CLOSE,
                 Step.token(opened.update().epoch()),
                 Step.token(opened.update().head()));
         return log.link().pipeline.run(close).thenApply(answer -> {

@@ -31,7 +31,7 @@ import java.util.stream.Collectors;
  */
 final class Fills {
 
-    /** In the order of their numbers in {@code entries.lua}. */
+    /** In the order of their numbers in {@code shared/store.lua}. */
     private static final List<Outcome> OUTCOMES =
             List.of(Outcome.STORED, Outcome.REPLACED, Outcome.OCCUPIED, Outcome.FENCED);
 
@@ -51,12 +51,7 @@ final class Fills {
 
     CompletableFuture<Outcome> swap(Pipeline pipeline, String id, long expected, Entry entry) {
         Step swap = new Step(
-                Script.ENTRIES,
-                "swap",
-                id,
-                Step.token(expected),
-                Step.token(entry.header().token()),
-                entry.value());
+                Script.SWAP, id, Step.token(expected), Step.token(entry.header().token()), entry.value());
         return pipeline.run(swap.on(id, ENTRY)).thenApply(Fills::outcome);
     }
 
@@ -71,7 +66,7 @@ final class Fills {
         private final String id;
         private final List<String> tags;
         private final byte[] joinedTags;
-        private final byte[] fixedPart;
+        private final byte[] bytes;
         private final byte[] epoch;
         private final String exempt;
         private final long life;
@@ -89,7 +84,7 @@ final class Fills {
             for (long own : fill.exempt()) {
                 validAsOf = Math.max(validAsOf, own);
             }
-            this.fixedPart = format.fixedPart(header, new Stamp(fill.stamp().epoch(), validAsOf), joinedTags);
+            this.bytes = format.bytes(fill.entry(), new Stamp(fill.stamp().epoch(), validAsOf), joinedTags);
             this.epoch = Step.token(fill.stamp().epoch());
             this.exempt = fill.exempt().isEmpty()
                     ? ""
@@ -101,16 +96,14 @@ final class Fills {
 
         CompletableFuture<Fill.Result> atOnce() {
             Step step = new Step(
-                    Script.ENTRIES,
-                    "fill",
+                    Script.FILL,
                     id,
                     joinedTags,
                     epoch,
                     fill.stamp().seq(),
                     exempt,
                     replaces(),
-                    fixedPart,
-                    fill.entry().value(),
+                    bytes,
                     life,
                     longer,
                     Step.token(fill.lock()));
@@ -119,33 +112,32 @@ final class Fills {
 
         CompletableFuture<Fill.Result> inParts() {
             CompletableFuture<Step.Reply> reserved =
-                    pipeline.run(new Step(Script.ENTRIES, "reserve", id, RESERVATION_MILLIS).on(id, RESERVATION));
-            return attach().thenCompose(versions -> reserved.thenCompose(reservation -> fence().thenCompose(head ->
-                    head < 0 ? completedFuture(Fill.Result.FENCED) : store(reservation.data(), versions, head))));
+                    pipeline.run(new Step(Script.RESERVE, id, RESERVATION_MILLIS).on(id, RESERVATION));
+            return attach().thenCompose(attached -> reserved.thenCompose(reservation -> fence().thenCompose(
+                            head -> head < 0 ? completedFuture(Fill.Result.FENCED) : store(reservation.data(), head))));
         }
 
-        /** Gives the tags' versions, in order. */
-        private CompletableFuture<byte[]> attach() {
+        /** Puts the tags' versions into the entry. */
+        private CompletableFuture<?> attach() {
             List<List<String>> groups = pipeline.bySlot(tags);
             return Futures.each(
                             groups,
-                            group -> pipeline.run(
-                                    new Step(Script.ENTRIES, "attach", id, KeyLayout.join(group), life, longer)
-                                            .on(group, VERSION, SET)
-                                            .weighing(2 * group.size())))
-                    .thenApply(replies -> {
+                            group -> pipeline.run(new Step(Script.ATTACH, id, KeyLayout.join(group), life, longer)
+                                    .on(group, VERSION, SET)
+                                    .weighing(2 * group.size())))
+                    .thenAccept(replies -> {
                         Map<String, Integer> places = new HashMap<>();
                         tags.forEach(tag -> places.put(tag, places.size()));
-                        int size = EntryFormat.VERSION_SIZE;
-                        byte[] versions = new byte[tags.size() * size];
                         for (int g = 0; g < groups.size(); g++) {
                             List<String> group = groups.get(g);
                             for (int i = 0; i < group.size(); i++) {
-                                int place = places.getOrDefault(group.get(i), -1);
-                                System.arraycopy(replies.get(g).data(), i * size, versions, place * size, size);
+                                EntryFormat.setVersion(
+                                        bytes,
+                                        places.getOrDefault(group.get(i), -1),
+                                        replies.get(g).data(),
+                                        i);
                             }
                         }
-                        return versions;
                     });
         }
 
@@ -156,8 +148,7 @@ final class Fills {
             return Futures.each(
                             Pipeline.chunks(all),
                             chunk -> pipeline.run(new Step(
-                                            Script.ENTRIES,
-                                            "fence",
+                                            Script.FENCE,
                                             KeyLayout.join(chunk),
                                             epoch,
                                             fill.stamp().seq(),
@@ -167,19 +158,8 @@ final class Fills {
                             replies.stream().mapToLong(this::head).min().orElseThrow());
         }
 
-        private CompletableFuture<Fill.Result> store(byte[] reservation, byte[] versions, long head) {
-            Step step = new Step(
-                    Script.ENTRIES,
-                    "store",
-                    id,
-                    reservation,
-                    replaces(),
-                    fixedPart,
-                    versions,
-                    joinedTags,
-                    fill.entry().value(),
-                    life,
-                    Step.token(fill.lock()));
+        private CompletableFuture<Fill.Result> store(byte[] reservation, long head) {
+            Step step = new Step(Script.STORE, id, reservation, replaces(), bytes, life, Step.token(fill.lock()));
             return pipeline.run(step.on(id, ENTRY, RESERVATION, LOCK)).thenApply(reply -> result(outcome(reply), head));
         }
 

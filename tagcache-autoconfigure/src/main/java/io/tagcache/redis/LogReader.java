@@ -14,7 +14,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ScheduledFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.LongConsumer;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -79,13 +78,14 @@ final class LogReader {
         return beats;
     }
 
-    /** Makes a step of the log's script. Any of them begins a new log if there is none. */
-    Step step(String name, Object... args) {
-        Stream<Object> common = Stream.of(
-                Step.token(member.id),
-                link.identity().digest(),
-                member.settings.lease().toMillis());
-        return new Step(Script.LOG, name, Stream.concat(common, Stream.of(args)).toArray());
+    /** Makes a step on the log. Any of them begins a new log if there is none. */
+    Step step(Script script, Object... args) {
+        Object[] all = new Object[3 + args.length];
+        all[0] = Step.token(member.id);
+        all[1] = link.identity().digest();
+        all[2] = member.settings.lease().toMillis();
+        System.arraycopy(args, 0, all, 3, args.length);
+        return new Step(script, all);
     }
 
     /** Reads the log up to a head that lies after this call, and gives the follower's position. */
@@ -123,7 +123,7 @@ final class LogReader {
         Stamp applied = member.cursor.applied();
         long sentAt = System.nanoTime();
         Step step = step(
-                "sync",
+                Script.SYNC,
                 mode.name().toLowerCase(Locale.ROOT),
                 Step.token(applied.epoch()),
                 applied.seq(),

@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Queue;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -30,8 +31,8 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 
 /**
- * Merges the requests of concurrent callers into few commands: reads into one {@code MGET}, and the steps of a slot
- * into one script. Nothing waits for company. Requests gather only while the I/O thread is busy, and are sent when it
+ * Merges the requests of concurrent callers into few commands: reads into one {@code MGET}, and like steps of a
+ * slot into one script. Nothing waits for company. Requests gather only while the I/O thread is busy, and are sent when it
  * gets to them.
  */
 final class Pipeline {
@@ -94,7 +95,7 @@ final class Pipeline {
     }
 
     CompletableFuture<Step.Reply> run(Step step) {
-        if (step.script == Script.ENTRIES && wire.isCongested()) {
+        if (!step.script.isOnLog() && wire.isCongested()) {
             return congested();
         }
         steps.add(step);
@@ -163,10 +164,10 @@ final class Pipeline {
         if (steps.isEmpty()) {
             return;
         }
-        Map<Integer, Batch> batches = new HashMap<>();
+        Map<Integer, Batch> batches = new TreeMap<>();
         for (Step step = steps.poll(); step != null; step = steps.poll()) {
             List<String> keys = clustered ? step.keys(layout) : List.of();
-            int group = (clustered ? slot(keys.get(0)) : 0) * 2 + (step.script == Script.LOG ? 1 : 0);
+            int group = step.script.ordinal() * SlotHash.SLOT_COUNT + (clustered ? slot(keys.get(0)) : 0);
             Batch batch = batches.computeIfAbsent(group, unused -> new Batch());
             batch.steps.add(step);
             batch.keys.addAll(keys);
@@ -189,12 +190,14 @@ final class Pipeline {
         void send(boolean withSource) {
             Script script = steps.get(0).script;
             CommandArgs<byte[], byte[]> args = new CommandArgs<>(ByteArrayCodec.INSTANCE)
-                    .add(withSource ? script.source() : script.digest())
+                    .add((withSource ? script.source() : script.digest()).getBytes(UTF_8))
                     .add(keys.size());
             keys.forEach(key -> args.addKey(key.getBytes(UTF_8)));
             args.add(layout.prefix().getBytes(UTF_8))
                     .add(clustered ? 0 : 1)
-                    .add(ThreadLocalRandom.current().nextLong(NONCE_BOUND));
+                    .add(ThreadLocalRandom.current().nextLong(NONCE_BOUND))
+                    .add(script.step().getBytes(UTF_8))
+                    .add(steps.get(0).args.length);
             for (Step step : steps) {
                 for (byte[] arg : step.args) {
                     args.add(arg);

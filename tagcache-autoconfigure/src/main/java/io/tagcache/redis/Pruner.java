@@ -74,7 +74,7 @@ final class Pruner {
                     if (members.size() < SAMPLE) {
                         watched.remove(tag);
                     } else if (strays >= SAMPLE / 4) {
-                        sweeper.add(tag);
+                        sweeper.add(tag, "");
                         watch(tag, 2 * SHORTEST_PAUSE);
                     } else {
                         watch(tag, Math.min(2 * visit.pause(), LONGEST_PAUSE));

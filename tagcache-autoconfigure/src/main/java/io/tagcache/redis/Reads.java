@@ -108,8 +108,7 @@ final class Reads {
         ReadHabits habits = habitsOf(key);
         boolean leased = member.follower.isLeased(System.nanoTime());
         Step claim = new Step(
-                        Script.ENTRIES,
-                        "claim",
+                        Script.CLAIM,
                         key.id(),
                         Step.token(member.cursor.applied().epoch()),
                         Step.token(rejected),
@@ -137,7 +136,7 @@ final class Reads {
     /** Looks at an entry without fetching its value. */
     CompletableFuture<Inspected> inspect(Pipeline pipeline, String id) {
         boolean leased = member.follower.isLeased(System.nanoTime());
-        Step step = new Step(Script.ENTRIES, "header", id).on(id, ENTRY).weighing(2);
+        Step step = new Step(Script.INSPECT, id).on(id, ENTRY).weighing(2);
         return pipeline.run(step).thenCompose(reply -> {
             Header header = format.header(reply.data(), (int) reply.code());
             if (header == null || !isCurrent(reply.data())) {

@@ -7,7 +7,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
-/** One call of a function in a {@link Script}. All its keys lie in one Cluster slot. */
+/** One caller's use of a {@link Script}. All its keys lie in one Cluster slot. */
 final class Step {
 
     static final byte[] EMPTY = {};
@@ -26,16 +26,15 @@ final class Step {
     private int weight;
 
     /** Makes a step on the control key. Arguments are bytes, or else are sent as text. */
-    Step(Script script, String name, Object... values) {
+    Step(Script script, Object... values) {
         this.script = script;
-        this.args = new byte[values.length + 1][];
-        args[0] = name.getBytes(UTF_8);
+        this.args = new byte[values.length][];
         long size = 0;
         for (int i = 0; i < values.length; i++) {
-            args[i + 1] = values[i] instanceof byte[] bytes
+            args[i] = values[i] instanceof byte[] bytes
                     ? bytes
                     : values[i].toString().getBytes(UTF_8);
-            size += args[i + 1].length;
+            size += args[i].length;
         }
         this.weight = 1 + weightOf(size);
     }
@@ -83,7 +82,7 @@ final class Step {
         return token > 0 ? ByteBuffer.allocate(Long.BYTES).putLong(token).array() : EMPTY;
     }
 
-    /** What a function returned. */
+    /** What a step returned. */
     @SuppressWarnings("ArrayRecordComponent") // Replies can be large, and are neither copied nor compared.
     record Reply(long code, byte[] data) {
 

@@ -3,10 +3,11 @@ package io.tagcache.redis;
 import io.lettuce.core.ScanCursor;
 import io.tagcache.store.Futures;
 import java.time.Duration;
+import java.util.HashSet;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.LockSupport;
@@ -26,21 +27,28 @@ final class Sweeper {
     private static final int MEMBERS_AT_ONCE = 500;
 
     private final TagSets sets;
-    private final Map<String, Long> dueAt = new LinkedHashMap<>();
-    private final Map<String, ScanCursor> scans = new ConcurrentHashMap<>();
+    private final Map<String, Due> waiting = new LinkedHashMap<>();
+    private final Map<String, Scan> scans = new ConcurrentHashMap<>();
+    private int waitingMembers;
 
     Sweeper(TagSets sets) {
         this.sets = sets;
     }
 
-    synchronized void add(String tag) {
-        if (dueAt.size() < MOST_WAITING) {
-            dueAt.putIfAbsent(tag, System.nanoTime() + DELAY);
+    /** {@code first} is the member that the tag's version named, or empty. */
+    synchronized void add(String tag, String first) {
+        if (waiting.size() < MOST_WAITING) {
+            Set<String> members = waiting.computeIfAbsent(
+                            tag, unused -> new Due(System.nanoTime() + DELAY, new HashSet<>()))
+                    .members();
+            if (!first.isEmpty() && waitingMembers < MOST_WAITING && members.add(first)) {
+                waitingMembers++;
+            }
         }
     }
 
     synchronized int backlog() {
-        return dueAt.size() + scans.size();
+        return waiting.size() + scans.size();
     }
 
     /** Sweeps for a while. It blocks, and throws if Redis fails; the next turn goes on from there. */
@@ -48,8 +56,10 @@ final class Sweeper {
         long end = System.nanoTime() + TURN;
         while (System.nanoTime() - end < 0 && startDueScans()) {
             long began = System.nanoTime();
-            List<String> tags = List.copyOf(scans.keySet());
-            Futures.each(tags, tag -> sweepPage(pipeline, tag, MEMBERS_AT_ONCE / tags.size()))
+            Map<String, Scan> turn = Map.copyOf(scans);
+            Futures.each(
+                            turn.entrySet(),
+                            scan -> sweepPage(pipeline, scan.getKey(), scan.getValue(), MEMBERS_AT_ONCE / turn.size()))
                     .join();
             // Resting for as long as it worked leaves at least half of the server to the application.
             LockSupport.parkNanos(System.nanoTime() - began);
@@ -58,24 +68,33 @@ final class Sweeper {
 
     private synchronized boolean startDueScans() {
         long now = System.nanoTime();
-        Iterator<Map.Entry<String, Long>> waiting = dueAt.entrySet().iterator();
-        while (waiting.hasNext() && scans.size() < MOST_SETS_AT_ONCE) {
-            Map.Entry<String, Long> next = waiting.next();
-            if (now - next.getValue() < 0) {
+        Iterator<Map.Entry<String, Due>> oldestFirst = waiting.entrySet().iterator();
+        while (oldestFirst.hasNext() && scans.size() < MOST_SETS_AT_ONCE) {
+            Map.Entry<String, Due> next = oldestFirst.next();
+            Due due = next.getValue();
+            if (now - due.at() < 0) {
                 break;
             }
-            if (scans.putIfAbsent(next.getKey(), ScanCursor.INITIAL) == null) {
-                waiting.remove();
+            if (scans.putIfAbsent(next.getKey(), new Scan(ScanCursor.INITIAL, due.members())) == null) {
+                waitingMembers -= due.members().size();
+                oldestFirst.remove();
             }
         }
         return !scans.isEmpty();
     }
 
-    private CompletableFuture<Boolean> sweepPage(Pipeline pipeline, String tag, int limit) {
-        return sets.scan(pipeline, tag, scans.getOrDefault(tag, ScanCursor.INITIAL), limit)
-                .thenCompose(page -> sets.clean(pipeline, tag, page.members()).thenApply(strays -> {
-                    scans.compute(tag, (unused, cursor) -> page.next().isFinished() ? null : page.next());
-                    return true;
-                }));
+    private CompletableFuture<Void> sweepPage(Pipeline pipeline, String tag, Scan scan, int limit) {
+        return sets.scan(pipeline, tag, scan.cursor(), limit).thenCompose(page -> {
+            Set<String> members = new HashSet<>(page.members());
+            members.addAll(scan.members());
+            Scan rest = page.next().isFinished() ? null : new Scan(page.next(), Set.of());
+            return sets.clean(pipeline, tag, members).thenRun(() -> scans.compute(tag, (unused, done) -> rest));
+        });
     }
+
+    /** When a tag is to be swept, and those of its members that may not be in its set. */
+    private record Due(long at, Set<String> members) {}
+
+    /** Where the scan of a set goes on, and the members to take along with its next page. */
+    private record Scan(ScanCursor cursor, Set<String> members) {}
 }

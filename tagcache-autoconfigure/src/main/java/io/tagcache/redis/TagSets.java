@@ -19,7 +19,10 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 
-/** Reads and cleans the sets that list each tag's entries. Validity never depends on them; they find the garbage. */
+/**
+ * Reads and cleans the lists of each tag's entries: the first is named in the tag's version key, and the others are in
+ * its set. Validity never depends on them; they find the garbage.
+ */
 final class TagSets {
 
     private final KeyLayout layout;
@@ -31,13 +34,20 @@ final class TagSets {
     }
 
     CompletableFuture<Long> size(Pipeline pipeline, String tag) {
-        return pipeline.call(redis -> redis.scard(key(tag)));
+        return members(pipeline, tag, 0).thenApply(Step.Reply::code);
     }
 
+    /** Gives the first member, and up to this many others at random. */
     CompletableFuture<List<String>> sample(Pipeline pipeline, String tag, int limit) {
-        return pipeline.call(redis -> redis.srandmember(key(tag), limit)).thenApply(TagSets::ids);
+        return members(pipeline, tag, limit).thenApply(reply -> KeyLayout.split(reply.text()));
     }
 
+    private static CompletableFuture<Step.Reply> members(Pipeline pipeline, String tag, int limit) {
+        return pipeline.run(
+                new Step(Script.MEMBERS, tag, limit).on(tag, SET, VERSION).weighing(limit));
+    }
+
+    /** Goes through the set, which does not have the first member. */
     CompletableFuture<Page> scan(Pipeline pipeline, String tag, ScanCursor cursor, int limit) {
         return pipeline.call(redis -> redis.sscan(key(tag), cursor, ScanArgs.Builder.limit(limit)))
                 .thenApply(page -> new Page(ids(page.getValues()), page));
@@ -68,8 +78,8 @@ final class TagSets {
                 goneByTag.computeIfAbsent(tag, unused -> new LinkedHashSet<>()).add(entry.id());
                 if (header != null) {
                     // By token, so that an entry that has been filled again meanwhile stays.
-                    removals.add(pipeline.run(new Step(Script.ENTRIES, "remove", entry.id(), Step.token(header.token()))
-                            .on(entry.id(), ENTRY)));
+                    removals.add(pipeline.run(
+                            new Step(Script.REMOVE, entry.id(), Step.token(header.token())).on(entry.id(), ENTRY)));
                     header.tags()
                             .forEach(its -> goneByTag
                                     .computeIfAbsent(its, unused -> new LinkedHashSet<>())
@@ -90,10 +100,9 @@ final class TagSets {
         int swept = tag.equals(sweptTag) ? 1 : 0;
         return Futures.each(
                 Pipeline.chunks(ids),
-                chunk ->
-                        pipeline.run(new Step(Script.ENTRIES, "detach", tag, KeyLayout.join(chunk), gone ? 1 : 0, swept)
-                                .on(tag, SET, VERSION)
-                                .weighing(chunk.size() + 1)));
+                chunk -> pipeline.run(new Step(Script.DETACH, tag, KeyLayout.join(chunk), gone ? 1 : 0, swept)
+                        .on(tag, SET, VERSION)
+                        .weighing(chunk.size() + 1)));
     }
 
     private byte[] key(String tag) {

@@ -8,6 +8,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.lettuce.core.ScriptOutputType;
 import io.tagcache.TagCache;
 import io.tagcache.TagCacheManager;
+import io.tagcache.core.DefaultTagCacheManager;
+import io.tagcache.store.TagIds;
 import io.tagcache.testing.Node;
 import io.tagcache.testing.NodeProcess;
 import io.tagcache.testing.RedisServer;
@@ -88,6 +90,60 @@ class RedisMemoryTest {
         return server.admin().scard("app:1:s{" + id + "}");
     }
 
+    private static long listed(Node node, String tag) {
+        return node.bean(DefaultTagCacheManager.class)
+                .store()
+                .count(TagIds.ofTag(tag))
+                .join();
+    }
+
+    @Test
+    void tagWithOneEntryHasNoSetAndItsEvictionStillGivesTheEntryBack() {
+        try (Node node = application.start()) {
+            fill(node.cache("items"), 100, key -> tags("item:" + key));
+            assertThat(server.admin().exists("app:1:s{titem:7}")).isZero();
+            assertThat(listed(node, "item:7")).isOne();
+
+            IntStream.range(0, 100).forEach(key -> node.manager().evictTags("item:" + key));
+
+            await().untilAsserted(() -> assertThat(keyCount()).isOne());
+        }
+    }
+
+    @Test
+    void eachEntryThatWasATagsFirstIsGivenBackThoughTheEvictionsMerge() {
+        try (Node node = application.start()) {
+            for (int key = 0; key < 20; key++) {
+                node.cache("items").get(key, tags("news"), () -> "value");
+                node.manager().evictTags("news");
+            }
+
+            await().untilAsserted(() -> assertThat(keyCount()).isOne());
+        }
+    }
+
+    @Test
+    void versionOutlivesTheLongestLivedEntryOfItsTagWhicheverThatIs() {
+        try (Node node = application.start()) {
+            TagCache cache = node.cache("items");
+            cache.put("first", "value", tags("news").ttl(Duration.ofMinutes(1)));
+            cache.put("first", "value", tags("news").ttl(Duration.ofHours(1)));
+            assertThat(server.admin().ttl("app:1:v{tnews}")).isGreaterThanOrEqualTo(3590);
+
+            cache.put("second", "value", tags("news").ttl(Duration.ofMinutes(1)));
+            assertThat(server.admin().ttl("app:1:v{tnews}")).isGreaterThanOrEqualTo(3590);
+
+            cache.put("third", "value", tags("news").ttl(Duration.ofHours(2)));
+            assertThat(server.admin().ttl("app:1:v{tnews}")).isGreaterThanOrEqualTo(7190);
+
+            // The set outlasts the eviction, and is then long enough for the next entry as it is.
+            node.manager().evictTags("news");
+            cache.put("first", "value", tags("news").ttl(Duration.ofMinutes(1)));
+            cache.put("third", "value", tags("news").ttl(Duration.ofHours(1)));
+            assertThat(server.admin().ttl("app:1:v{tnews}")).isGreaterThanOrEqualTo(3590);
+        }
+    }
+
     @ParameterizedTest
     @EnumSource(names = {"BY_TAG", "BY_CLEAR"})
     void evictionGivesBackEntriesAndTheSetsOfTheirOtherTags(Eviction eviction) {
@@ -116,7 +172,7 @@ class RedisMemoryTest {
             node.manager().evictTags("news");
             fill(cache, 2000, key -> tags("news"));
 
-            await().untilAsserted(() -> assertThat(setSize("tnews")).isEqualTo(2000));
+            await().untilAsserted(() -> assertThat(listed(node, "news")).isEqualTo(2000));
             assertThat(IntStream.range(0, 2000).mapToObj(cache::get)).doesNotContainNull();
             node.manager().evictTags("news");
             await().untilAsserted(() -> assertThat(keyCount()).isLessThan(10));
@@ -180,7 +236,7 @@ class RedisMemoryTest {
                         .beans(Evictor.class)
                         .fork("-Xmx48m", "-XX:+ExitOnOutOfMemoryError")) {
             node.cache("items").put("original", "value", tags("news"));
-            String[] original = {"app:1:e{" + server.admin().srandmember("app:1:s{tnews}") + "}"};
+            String[] original = {"app:1:e{kitems:'original'}"};
             for (int from = 0; from < 500_000; from += 10_000) {
                 server.admin().eval(COPY_ENTRY, ScriptOutputType.VALUE, original, "" + from, "" + (from + 9999));
             }

@@ -7,8 +7,11 @@ import static io.tagcache.testing.Waiting.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tagcache.EntryOptions;
+import io.tagcache.core.DefaultTagCacheManager;
+import io.tagcache.store.TagIds;
 import io.tagcache.testing.Background;
 import io.tagcache.testing.Gate;
+import io.tagcache.testing.Node;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -116,7 +119,6 @@ class SlowNetworkTest extends ProxiedPair {
 
     @Test
     void sweepSparesAnEntryThatIsFilledAgainAfterItWasFoundDead() {
-        String set = first.prefix() + ":1:s{t" + cacheName + "}";
         here().put("key", "old", tags(cacheName, cacheName + "-kept"));
         here().put("witness", "old", tags(cacheName));
         Gate removal = proxy.holdRequest(step("remove").and(bytes -> bytes.contains(cacheName)));
@@ -125,25 +127,39 @@ class SlowNetworkTest extends ProxiedPair {
 
         here().get("key", tags(cacheName, cacheName + "-kept"), () -> NEW);
         removal.open();
-        await().until(() -> server.admin().scard(set) < 2);
+        await().until(() -> listed(cacheName) < 2);
 
-        assertThat(server.admin().scard(set)).isOne();
+        assertThat(listed(cacheName)).isOne();
         assertThat(there().get("key", String.class)).isEqualTo(NEW);
     }
 
     @Test
     void sweepSparesAFillThatIsUnderWay() {
-        here().put("evicted", "old", tags(cacheName));
+        here().put("key", "old", tags(cacheName));
+        here().put("witness", "old", tags(cacheName));
         first.manager().evictTags(cacheName);
         Gate store = proxy.holdRequest(step("store"));
         Background<String> load = Background.call(() -> there().get("key", manyTags(cacheName), () -> NEW));
         store.awaitReached();
 
-        await().until(() -> server.admin().smembers(first.prefix() + ":1:s{t" + cacheName + "}").stream()
-                .noneMatch(member -> member.contains("evicted")));
+        await().until(() -> listed(cacheName) == 0);
         store.open();
         load.join();
 
-        assertThat(everywhere("key")).containsOnly(NEW);
+        // A node that starts later judges the entry by its versions.
+        first.manager().evictTags("any");
+        try (Node latecomer = Node.on(server)
+                .properties("tagcache.key-prefix=" + first.prefix())
+                .patient()
+                .start()) {
+            assertThat(latecomer.cache(cacheName).get("key", String.class)).isEqualTo(NEW);
+        }
+    }
+
+    private long listed(String tag) {
+        return first.bean(DefaultTagCacheManager.class)
+                .store()
+                .count(TagIds.ofTag(tag))
+                .join();
     }
 }

@@ -29,6 +29,8 @@ class ClusterTest extends Scene {
         Node writer = start(nodes);
         Node reader = start(nodes);
         ROWS.forEach(row -> cache(row, reader));
+        // A tag has a set from its second entry on.
+        IntStream.range(0, 200).forEach(i -> writer.cache(CACHE).put(i, i, EntryOptions.tags("all", "pair" + i / 2)));
         for (String kind : List.of("e", "v", "s")) {
             assertThat(cluster.masters())
                     .allMatch(master -> count(master, writer, kind) > 10, "has keys of kind " + kind);

@@ -8,6 +8,7 @@ import java.util.concurrent.CompletableFuture;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.cache.annotation.Cacheable;
 import org.springframework.context.annotation.Import;
+import org.springframework.stereotype.Component;
 import reactor.core.publisher.Mono;
 
 /** tagcache as its starter sets it up, with Actuator's meters. */
@@ -19,6 +20,7 @@ class TagcacheApp {
     private static final String GROUP = "group:#{#id % 100}";
     private static final String ITEM = "article:#{#id}";
 
+    @Component("articles")
     public static class Service extends Articles {
 
         @Override

@@ -1,0 +1,15 @@
+-- Returns where an entry's tag ids begin and where its value does, and the number of its tags.
+local function layout(entry)
+  local count, size = read('>I4I4', entry, 17)
+  return FIXED + count * TOKEN, FIXED + count * TOKEN + size, count
+end
+
+-- Returns an entry without its value. It is shorter than FIXED if there is no entry.
+local function header(name)
+  local start = call('GETRANGE', name, '0', '511')
+  if #start < FIXED then
+    return start
+  end
+  local _, size = layout(start)
+  return size <= #start and sub(start, 1, size) or call('GETRANGE', name, '0', size - 1)
+end

@@ -1,0 +1,28 @@
+-- Logs tags. One server also deletes their versions, and the entries of keys unless `keep`. On Cluster the caller
+-- does that next, and the eviction stays open until it closes it.
+local function step(node, server, lease, tags, since, keep, patience)
+  load(node, server, lease)
+  local contested, dropped = {}, {}
+  for tag in gmatch(tags, ID) do
+    if since ~= '' and tonumber(call('HGET', CONTROL, '@' .. tag) or 0) > tonumber(since) then
+      contested[#contested + 1] = tag
+    end
+    if WHOLE then
+      if sub(tag, 1, 1) == 'k' then
+        call('UNLINK', key('r', tag))
+        if keep == '0' then
+          call('UNLINK', key('e', tag))
+        end
+      end
+      local version = call('GETDEL', key('v', tag))
+      if version then
+        dropped[#dropped + 1] = tag .. '}' .. sub(version, TOKEN + 1)
+      end
+    end
+  end
+  if not WHOLE then
+    state.open = without(state.open, 16) .. pack('>i8i8', state.head + 1, now + patience)
+  end
+  local notice = append(node, tags)
+  return 0, reply(notice .. text(table.concat(contested, '}')) .. text(table.concat(dropped, '}')))
+end

@@ -1,0 +1,26 @@
+-- Returns the records after `applied`, and but for a plain read renews the node's lease.
+local HEARTBEAT, JOIN, RESET, LEAVE, MOST_BYTES = 'heartbeat', 'join', 'reset', 'leave', 262144
+
+local function step(node, server, lease, mode, epoch, applied, near)
+  load(node, server, lease)
+  applied = tonumber(applied)
+  local rewound = epoch == state.epoch and applied > state.head
+  if mode == RESET or rewound or (mode == JOIN and server ~= state.server) then
+    begin(node, server, lease)
+  end
+  local same = epoch == state.epoch
+  if mode == HEARTBEAT or mode == LEAVE then
+    state.nodes = without(state.nodes, 24, node)
+    if mode == HEARTBEAT then
+      state.nodes = state.nodes .. node .. pack('>i8i8', now + lease, near == '0' and -1 or same and applied or 0)
+    end
+    call('HSET', CONTROL, 'nodes', state.nodes)
+    trim()
+  end
+  local from, records, size = same and applied >= state.floor and applied or state.head, {}, 0
+  while from + #records < state.head and #records < MOST_TAGS and size < MOST_BYTES do
+    local tags = sub(call('HGET', CONTROL, '#' .. string.format('%d', from + #records + 1)), 9)
+    records[#records + 1], size = text(tags), size + #tags
+  end
+  return 0, reply(update(from, records))
+end
