@@ -14,6 +14,7 @@ import java.util.Objects;
 import java.util.Properties;
 import java.util.Set;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 import org.springframework.cache.interceptor.SimpleKey;
 import org.springframework.data.domain.PageRequest;
 import org.springframework.data.domain.Sort;
@@ -25,6 +26,15 @@ final class KeyForms {
 
     interface Form {
         void write(KeyWriter out, Object key);
+    }
+
+    /** The form of a class that is written as its name and its parts, each after its label if it has one. */
+    record ByParts(String name, Shape shape, List<String> labels) implements Form {
+
+        @Override
+        public void write(KeyWriter out, Object key) {
+            out.raw(name).parts(shape, labels, shape.parts(key));
+        }
     }
 
     private static final Map<Class<?>, Form> FIXED = Map.ofEntries(
@@ -52,7 +62,15 @@ final class KeyForms {
         }
     };
 
+    private static final Shape SIMPLE_KEY = Shapes.of(SimpleKey.class);
+    private static final int SIMPLE_KEY_ELEMENTS =
+            Arrays.stream(SIMPLE_KEY.fields()).map(Field::getType).toList().indexOf(Object[].class);
+
     private KeyForms() {}
+
+    static @Nullable Object[] elementsOf(SimpleKey key) {
+        return (Object[]) Objects.requireNonNull(SIMPLE_KEY.parts(key)[SIMPLE_KEY_ELEMENTS]);
+    }
 
     static Form of(Class<?> type) {
         return FORMS.get(type);
@@ -61,9 +79,7 @@ final class KeyForms {
     private static Form find(Class<?> type) {
         Shape shape = Shapes.of(type);
         if (type == SimpleKey.class) {
-            int params =
-                    Arrays.stream(shape.fields()).map(Field::getType).toList().indexOf(Object[].class);
-            return (out, key) -> out.sequence('<', (Object[]) Objects.requireNonNull(shape.parts(key)[params]), '>');
+            return (out, key) -> out.sequence('<', elementsOf((SimpleKey) key), '>');
         }
         if (Shapes.isJdk(type) && List.class.isAssignableFrom(type)) {
             return (out, key) -> out.sequence('[', ((List<?>) key).toArray(), ']');
@@ -119,7 +135,7 @@ final class KeyForms {
         Field[] fields = shape.fields();
         String[] labels = new String[fields.length];
         Arrays.setAll(labels, i -> (i > 0 ? "," : "") + fields[i].getName() + "=");
-        return (out, key) -> out.raw(name).parts(shape, labels, shape.parts(key));
+        return new ByParts(name, shape, List.of(labels));
     }
 
     private static Form refused(String found) {

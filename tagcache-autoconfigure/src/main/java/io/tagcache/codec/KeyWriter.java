@@ -3,6 +3,7 @@ package io.tagcache.codec;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HexFormat;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -105,10 +106,10 @@ final class KeyWriter {
     }
 
     /** Writes parts, each after its label if it has one. */
-    void parts(Shape shape, String[] labels, @Nullable Object[] parts) {
+    void parts(Shape shape, List<String> labels, @Nullable Object[] parts) {
         out.append('(');
         for (int i = 0; i < parts.length; i++) {
-            out.append(i < labels.length ? labels[i] : i > 0 ? "," : "");
+            out.append(i < labels.size() ? labels.get(i) : i > 0 ? "," : "");
             try {
                 write(parts[i]);
             } catch (Refusal refusal) {

@@ -16,6 +16,9 @@ public final class Keys {
     private static final Pattern INTEGER = Pattern.compile("0|-?[1-9][0-9]{0,18}");
     private static final Pattern UUID_TEXT = Pattern.compile("[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}");
 
+    /** A longer string is written at once, so that one past the limit is refused when its key is made. */
+    private static final int LONGEST_SCALAR = 10_000;
+
     private Keys() {}
 
     /**
@@ -25,7 +28,7 @@ public final class Keys {
      * @return true for an immutable single value that equals another exactly when their texts are equal
      */
     public static boolean isScalar(Object key) {
-        return key instanceof String
+        return (key instanceof String text && text.length() <= LONGEST_SCALAR)
                 || key instanceof Long
                 || key instanceof Integer
                 || key instanceof UUID
@@ -38,6 +41,16 @@ public final class Keys {
                 || key instanceof Float
                 || key instanceof LocalDate
                 || key instanceof Instant;
+    }
+
+    /**
+     * Takes apart a short key that is made of scalars, nulls and records of these, as most lists of arguments are.
+     *
+     * @param key a key that is not a scalar
+     * @return immutable parts that equal another key's exactly when their texts are equal, or null for any other key
+     */
+    public static @Nullable Object @Nullable [] flatten(Object key) {
+        return FlatKeys.flatten(key);
     }
 
     /**

@@ -20,4 +20,9 @@ public interface Prototype {
      * @return heap bytes
      */
     int weight();
+
+    /** {@return whether every caller gets the same object} */
+    default boolean isShared() {
+        return false;
+    }
 }

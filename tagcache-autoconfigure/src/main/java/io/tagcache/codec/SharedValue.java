@@ -3,4 +3,10 @@ package io.tagcache.codec;
 import org.jspecify.annotations.Nullable;
 
 /** A deeply immutable value, which every caller may have. */
-record SharedValue(@Nullable Object get, int weight) implements Prototype {}
+record SharedValue(@Nullable Object get, int weight) implements Prototype {
+
+    @Override
+    public boolean isShared() {
+        return true;
+    }
+}

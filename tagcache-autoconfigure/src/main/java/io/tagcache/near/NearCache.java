@@ -55,7 +55,7 @@ public final class NearCache implements LogFollower {
             return null;
         }
         if (entry.takeUse(now)) {
-            recordUse(key);
+            recordUse(entry.key());
         }
         return entry;
     }
@@ -80,7 +80,7 @@ public final class NearCache implements LogFollower {
         RecentEvictions stretch = recent;
         NearEntry.Cell[] cells = stretch.cellsOf(key.id(), header.tags());
         if (stretch.spares(key.id(), header.tags(), asOf, Set.of())) {
-            entries.put(key, new NearEntry(key.id(), header, value, cells, original));
+            entries.put(key, new NearEntry(key, header, value, cells, original));
         }
     }
 

@@ -2,6 +2,7 @@ package io.tagcache.near;
 
 import io.tagcache.codec.Prototype;
 import io.tagcache.store.Entry;
+import io.tagcache.store.EntryKey;
 import io.tagcache.store.Header;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -12,14 +13,14 @@ public final class NearEntry {
     private static final int FIRST_PAUSE = (int) TimeUnit.MILLISECONDS.toNanos(1);
     private static final int LONGEST_PAUSE = (int) TimeUnit.SECONDS.toNanos(1);
 
-    private final String keyId;
+    private final EntryKey key;
     private final Header header;
     private final Prototype prototype;
     private final Cell[] cells;
 
-    // Copied from the header, so that a hit follows one pointer less.
-    private final long storedAt;
-    private final long ttl;
+    // Copied from the header and the prototype, so that a hit follows no pointer to them.
+    private final long expiresAt;
+    private final @Nullable Object shared;
 
     private final @Nullable Entry original;
 
@@ -30,19 +31,23 @@ public final class NearEntry {
     private long nextUse;
     private int pause = FIRST_PAUSE;
 
-    NearEntry(String keyId, Header header, Prototype prototype, Cell[] cells, @Nullable Entry original) {
-        this.keyId = keyId;
+    NearEntry(EntryKey key, Header header, Prototype prototype, Cell[] cells, @Nullable Entry original) {
+        this.key = key;
         this.header = header;
         this.prototype = prototype;
         this.cells = cells;
-        this.storedAt = header.storedAt();
-        this.ttl = header.ttl();
-        this.nextUse = storedAt;
+        this.expiresAt = header.storedAt() + header.ttl();
+        this.shared = prototype.isShared() ? prototype.get() : null;
+        this.nextUse = header.storedAt();
         this.original = original;
     }
 
     public String keyId() {
-        return keyId;
+        return key.id();
+    }
+
+    EntryKey key() {
+        return key;
     }
 
     public Header header() {
@@ -51,12 +56,12 @@ public final class NearEntry {
 
     /** Returns whether the entry is within its time to live, and younger than the given age. */
     public boolean isYoungerThan(long age, long now) {
-        return now - storedAt < Math.min(ttl, age);
+        return now - expiresAt < 0 && (age == Long.MAX_VALUE || now - header.storedAt() < age);
     }
 
     /** Returns the value: shared if it is deeply immutable, otherwise a copy for the caller. */
     public @Nullable Object value() {
-        return prototype.get();
+        return shared != null ? shared : prototype.get();
     }
 
     Prototype prototype() {

@@ -1,15 +1,20 @@
 package io.tagcache.store;
 
 import io.tagcache.codec.Keys;
+import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A key in a cache. A scalar key is kept as it is, so that a near hit builds no text. */
+/** A key in a cache. A scalar key is kept as it is, and a flat one as its parts, so that a near hit builds no text. */
 public final class EntryKey {
 
     private final Space space;
+
+    /** What keys are compared by: a scalar, an array of {@linkplain Keys#flatten parts}, or else the text. */
     private final Object value;
-    private final boolean scalar;
+
+    /** What the text is made from, which cannot change; null if the value is the text. */
+    private final @Nullable Object source;
 
     /** A copy of a {@code Long} value, the commonest key, so that comparing two follows no pointer. */
     private final long number;
@@ -17,10 +22,10 @@ public final class EntryKey {
     private final boolean isLong;
     private @Nullable String id;
 
-    private EntryKey(Space space, Object value, boolean scalar) {
+    private EntryKey(Space space, Object value, @Nullable Object source) {
         this.space = space;
         this.value = value;
-        this.scalar = scalar;
+        this.source = source;
         this.isLong = value instanceof Long;
         this.number = isLong ? (Long) value : 0;
     }
@@ -29,7 +34,7 @@ public final class EntryKey {
     public String id() {
         String known = id;
         if (known == null) {
-            known = space.idOf(scalar ? Keys.text(value) : (String) value);
+            known = space.idOf(source == null ? (String) value : Keys.text(source));
             id = known;
         }
         return known;
@@ -37,8 +42,8 @@ public final class EntryKey {
 
     /** Returns its id, and those of the keys of other types that {@linkplain Keys#aliases read the same}. */
     public List<String> aliasIds() {
-        return scalar
-                ? Keys.aliases(value).stream()
+        return source != null && Keys.isScalar(source)
+                ? Keys.aliases(source).stream()
                         .map(alias -> space.key(alias).id())
                         .toList()
                 : List.of(id());
@@ -50,20 +55,34 @@ public final class EntryKey {
 
     /** Returns roughly how many bytes of heap the key holds. */
     public int weight() {
-        return 112 + id().length() + (value instanceof String text ? text.length() : 0);
+        return 112 + id().length() + weightOf(value);
+    }
+
+    private static int weightOf(@Nullable Object part) {
+        if (part instanceof Object[] parts) {
+            return Arrays.stream(parts).mapToInt(each -> 32 + weightOf(each)).sum();
+        }
+        return part instanceof String text ? text.length() : 0;
     }
 
     @Override
     public boolean equals(@Nullable Object other) {
-        return other instanceof EntryKey that
-                && space == that.space
-                && scalar == that.scalar
-                && (isLong ? that.isLong && number == that.number : value.equals(that.value));
+        if (!(other instanceof EntryKey that) || space != that.space) {
+            return false;
+        } else if (isLong) {
+            return that.isLong && number == that.number;
+        } else if (value instanceof Object[] parts) {
+            return that.value instanceof Object[] theirs && Arrays.equals(parts, theirs);
+        }
+        return (source == null) == (that.source == null) && value.equals(that.value);
     }
 
     @Override
     public int hashCode() {
-        return space.hash + (isLong ? Long.hashCode(number) : value.hashCode());
+        if (isLong) {
+            return space.hash + Long.hashCode(number);
+        }
+        return space.hash + (value instanceof Object[] parts ? Arrays.hashCode(parts) : value.hashCode());
     }
 
     @Override
@@ -91,9 +110,13 @@ public final class EntryKey {
 
         /** Makes a key, or throws {@code UnreliableKeyException}. */
         public EntryKey key(@Nullable Object key) {
-            return key != null && Keys.isScalar(key)
-                    ? new EntryKey(this, key, true)
-                    : new EntryKey(this, Keys.text(key), false);
+            if (key != null && Keys.isScalar(key)) {
+                return new EntryKey(this, key, key);
+            }
+            @Nullable Object[] parts = key == null ? null : Keys.flatten(key);
+            return parts == null
+                    ? new EntryKey(this, Keys.text(key), null)
+                    : new EntryKey(this, parts, key instanceof Object[] elements ? elements.clone() : key);
         }
 
         /** Returns the id of the key that has this text. */
