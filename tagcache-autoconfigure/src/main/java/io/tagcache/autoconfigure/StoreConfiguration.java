@@ -12,6 +12,7 @@ import io.tagcache.redis.RedisSettings;
 import io.tagcache.redis.RedisStore;
 import io.tagcache.store.Store;
 import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.BeanDefinition;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
@@ -41,6 +42,7 @@ final class StoreConfiguration {
                 Objects.requireNonNull(context.getClassLoader()),
                 settings.allowedPackages(),
                 properties.getLimits().getValueSize().toBytes());
+        CompletableFuture.runAsync(values::prepare);
         CoreSettings core = new CoreSettings(
                 settings.cacheNames(),
                 name -> new CoreSettings.OfCache(

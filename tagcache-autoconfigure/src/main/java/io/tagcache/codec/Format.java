@@ -11,6 +11,9 @@ interface Format {
         return 0;
     }
 
+    /** Does the slow part of the first use. */
+    default void prepare() {}
+
     /** Returns the value's bytes after {@code reserved} unused ones. */
     byte[] encode(Object value, int reserved);
 

@@ -1,5 +1,6 @@
 package io.tagcache.codec;
 
+import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import org.apache.fory.Fory;
@@ -35,6 +36,12 @@ final class ForyFormat implements Format {
     @Override
     public int edition() {
         return Objects.hashCode(Fory.class.getPackage().getImplementationVersion());
+    }
+
+    @Override
+    public void prepare() {
+        byte[] sample = encode(List.of("text", 1L), 0);
+        decode(sample, 0, sample.length);
     }
 
     @Override

@@ -39,6 +39,11 @@ public final class Values {
         this.edition = format.edition();
     }
 
+    /** Does now what would make the first encoding slow: the default format takes some 300 ms to load. */
+    public void prepare() {
+        format.prepare();
+    }
+
     /**
      * Allows a declared type, its type arguments, its sealed subtypes and the types of its fields to be decoded.
      *
