@@ -34,7 +34,6 @@ final class DelayProxy {
         return listener.getLocalPort();
     }
 
-    @SuppressWarnings("FutureReturnValueIgnored") // A write fails only once the connection has closed.
     private static void delay(Socket from, Socket to) throws IOException {
         ScheduledExecutorService wire = Executors.newSingleThreadScheduledExecutor();
         byte[] buffer = new byte[65_536];

@@ -30,7 +30,7 @@ final class CallRun {
     }
 
     CompletableFuture<Outcome> run() {
-        if (call.steps().size() == 1 && call.steps().get(0).is(Kind.READ)) {
+        if (onlyReads()) {
             return lookUp(0);
         }
         return Evictions.run(call, Kind.EVICT_BEFORE, null, caller)
@@ -39,6 +39,10 @@ final class CallRun {
                         ? completedFuture(outcome)
                         : Evictions.run(call, Kind.EVICT_AFTER, outcome.value(), caller)
                                 .thenApply(evicted -> outcome));
+    }
+
+    private boolean onlyReads() {
+        return call.steps().size() == 1 && call.steps().get(0).is(Kind.READ);
     }
 
     private CompletableFuture<Outcome> lookUp(int index) {
@@ -61,7 +65,7 @@ final class CallRun {
 
     private CompletableFuture<Outcome> hit(Slot slot, Hit hit) {
         method.abandonClaims();
-        if (call.steps().stream().anyMatch(CallRun::mayPut)) {
+        if (!onlyReads() && call.steps().stream().anyMatch(CallRun::mayPut)) {
             return method.run(caller);
         }
         if (hit.takeRefresh()) {

@@ -63,7 +63,6 @@ final class MethodRun {
     }
 
     /** Reloads one entry for nobody. Its caller has gone on, and may be changing the arguments, hence the second look. */
-    @SuppressWarnings("FutureReturnValueIgnored")
     void reload(Slot slot, Miss miss) {
         claim(slot, miss);
         if (!keysAreUnchanged()) {

@@ -27,7 +27,7 @@ final class AtomicWrites {
 
     /** Reads past the near cache, whose copy may be of a version that is being replaced. */
     Latest latest(EntryKey key, Caller caller) {
-        Transaction.Staged staged = caller.transaction == null ? null : caller.transaction.staged(key);
+        Staged staged = caller.transaction == null ? null : caller.transaction.staged(key);
         Hit own = staged == null
                 ? null
                 : region.reader.staged(staged, caller.await(store.stamp()), Policy.DEFAULT, caller);

@@ -82,8 +82,7 @@ public final class Miss implements Lookup {
     private CompletableFuture<Boolean> store(Entry entry, Stamp asOf) {
         Transaction transaction = caller.transaction;
         if (transaction != null
-                && transaction.stage(
-                        new Transaction.Staged(region, key, entry, asOf, turn.stamp(), turn.replaces()), mark)) {
+                && transaction.stage(new Staged(region, key, entry, asOf, turn.stamp(), turn.replaces()), mark)) {
             return completedFuture(false);
         }
         long sentAt = System.nanoTime();

@@ -110,7 +110,7 @@ final class Reader {
      * @param now from {@link io.tagcache.store.Store#stamp}, so that the near cache knows of every such eviction
      */
     @Nullable
-    Hit staged(Transaction.Staged own, Stamp now, Policy policy, Caller caller) {
+    Hit staged(Staged own, Stamp now, Policy policy, Caller caller) {
         Header header = own.entry().header();
         boolean valid =
                 now.isKnown() ? near.spares(own.key().id(), header.tags(), own.madeAt(), Set.of()) : own.isPut();

@@ -50,7 +50,7 @@ final class Search {
     private int failedFlights;
     private long rejected = Header.NO_TOKEN;
     private @Nullable Flight led;
-    private Transaction.@Nullable Staged staged;
+    private @Nullable Staged staged;
 
     /** What to do with the answer to the last request, and the pause that it is, if it is one. */
     private Runnable onAnswer = () -> {};
@@ -159,7 +159,7 @@ final class Search {
         land(Flight.Empty.FAILED);
     }
 
-    private CompletableFuture<?> checkStaged(Transaction.Staged own) {
+    private CompletableFuture<?> checkStaged(Staged own) {
         CompletableFuture<Stamp> now = store.stamp();
         staged = null;
         onAnswer = () -> result = region.reader.staged(own, now.join(), policy, caller);

@@ -2,21 +2,15 @@ package io.tagcache.core;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import io.tagcache.store.Entry;
 import io.tagcache.store.EntryKey;
-import io.tagcache.store.Fill;
-import io.tagcache.store.Futures;
 import io.tagcache.store.Header;
-import io.tagcache.store.Receipt;
 import io.tagcache.store.Stamp;
-import io.tagcache.store.Store;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import org.springframework.transaction.TransactionDefinition;
@@ -224,9 +218,9 @@ final class Transaction {
             spoilLoad();
         }
         if (enclosing != null) {
-            loads(kept).forEach(entry -> enclosing.stage(entry, enclosingMark));
+            Staged.loads(kept).forEach(entry -> enclosing.stage(entry, enclosingMark));
         }
-        return publish(ids, tags, enclosing == null ? kept : List.of(), caller);
+        return new Publication(engine, caller).run(ids, tags, enclosing == null ? kept : List.of());
     }
 
     private static List<String> markedAfter(int since, Map<String, Integer> marks) {
@@ -237,33 +231,6 @@ final class Transaction {
             }
         });
         return later;
-    }
-
-    private CompletableFuture<Boolean> publish(
-            List<String> ids, List<String> tags, List<Staged> entries, Caller caller) {
-        if (ids.isEmpty()) {
-            return share(entries, Receipt.UNDELIVERED, caller);
-        }
-        Stamp since = entries.stream()
-                .filter(Staged::isPut)
-                .map(Staged::stamp)
-                .reduce(Stamp::min)
-                .orElse(Stamp.NONE);
-        return engine.evictNow("transaction", ids, tags, since, caller)
-                .thenCompose(receipt -> share(since.isKnown() ? entries : loads(entries), receipt, caller));
-    }
-
-    private static List<Staged> loads(List<Staged> entries) {
-        return entries.stream().filter(entry -> !entry.isPut()).toList();
-    }
-
-    private CompletableFuture<Boolean> share(List<Staged> entries, Receipt evictions, Caller caller) {
-        if (entries.isEmpty()) {
-            return completedFuture(true);
-        }
-        List<CompletableFuture<Boolean>> fills = new ArrayList<>(entries.size());
-        engine.store.together(() -> entries.forEach(entry -> fills.add(entry.share(evictions, caller))));
-        return Futures.all(fills).thenApply(shared -> true);
     }
 
     enum Outcome {
@@ -279,32 +246,6 @@ final class Transaction {
                 case TransactionSynchronization.STATUS_ROLLED_BACK -> ROLLED_BACK;
                 default -> UNKNOWN;
             };
-        }
-    }
-
-    /**
-     * An entry that waits for the commit.
-     *
-     * @param region its cache
-     * @param key its key
-     * @param entry the entry
-     * @param stamp how old its data may be
-     * @param madeAt the log's position when it was made
-     * @param replaces as in {@link Fill}
-     */
-    record Staged(Region region, EntryKey key, Entry entry, Stamp stamp, Stamp madeAt, long replaces) {
-
-        boolean isPut() {
-            return replaces == Fill.ANY;
-        }
-
-        /** A load is fenced by the transaction's own evictions too: it may have come before the write they are for. */
-        CompletableFuture<Boolean> share(Receipt evictions, Caller caller) {
-            return isPut()
-                    ? region.writer.overwrite(key, entry, stamp, evictions, caller)
-                    : region.writer
-                            .store(new Fill(key, entry, stamp, Set.of(), replaces, Store.NO_LOCK), caller)
-                            .thenApply(Fill.Result::isStored);
         }
     }
 

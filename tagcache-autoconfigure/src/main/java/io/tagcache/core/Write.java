@@ -74,8 +74,8 @@ public final class Write {
         Transaction transaction = caller.transaction;
         if (transaction != null && asOf != null) {
             transaction.evictLater(replaced.apply(key), List.of());
-            boolean staged = transaction.stage(
-                    new Transaction.Staged(region, key, entry, asOf, engine.near.position(), Fill.ANY), mark);
+            boolean staged =
+                    transaction.stage(new Staged(region, key, entry, asOf, engine.near.position(), Fill.ANY), mark);
             return staged ? completedFuture(false) : evictOnly(key);
         }
         return engine.evictNow("put", replaced.apply(key), List.of(), asOf == null ? Stamp.NONE : asOf, caller)

@@ -18,7 +18,6 @@ import org.springframework.transaction.support.TransactionSynchronizationManager
 import reactor.core.scheduler.Schedulers;
 
 /** A method that returns a {@code CompletableFuture}, a {@code CompletionStage} or a {@code Future}. */
-@SuppressWarnings("FutureReturnValueIgnored") // Each stage ends by completing another future.
 final class FutureShape extends ReturnShape {
 
     private final boolean hasOwnThread;

@@ -28,7 +28,6 @@ import reactor.util.context.Context;
  * A method that returns a {@code Mono}, a {@code Flux} or another type that Spring can adapt. The flow runs for each
  * subscriber. Many elements are cached as one list; a method that only evicts passes them on as they come.
  */
-@SuppressWarnings("FutureReturnValueIgnored") // The last stage signals the subscriber.
 final class PublisherShape extends ReturnShape {
 
     private final ReactiveAdapter adapter;
