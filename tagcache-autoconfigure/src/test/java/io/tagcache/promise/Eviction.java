@@ -18,7 +18,11 @@ enum Eviction {
 
     /** Evicts so many other tags that no record of earlier evictions is kept. */
     static void floodLog(Node node) {
-        for (int round = 0; round < 16; round++) {
+        floodLog(node, 16);
+    }
+
+    static void floodLog(Node node, int rounds) {
+        for (int round = 0; round < rounds; round++) {
             String stem = "unrelated:" + round + ":";
             node.manager()
                     .evictTags(IntStream.range(0, 5000).mapToObj(i -> stem + i).toList());

@@ -44,9 +44,12 @@ local function reply(rest)
   return pack('>i8i8', now, state.quiet) .. text(state.nodes) .. rest
 end
 
--- The notice only makes evictions quick: a node that misses it reads the log at its next heartbeat.
+-- The notice only makes evictions quick: a node that misses it reads the log at its next heartbeat. The sender has it
+-- in its reply, so a node that is alone sends none.
 local function notify(node, notice)
-  redis.pcall('PUBLISH', PREFIX .. 'log', node .. notice)
+  if #state.nodes ~= 24 or sub(state.nodes, 1, TOKEN) ~= node then
+    redis.pcall('PUBLISH', PREFIX .. 'log', node .. notice)
+  end
   return notice
 end
 
