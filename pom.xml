@@ -24,6 +24,8 @@
     <project.build.outputTimestamp>2027-01-01T00:00:00Z</project.build.outputTimestamp>
     <spring-boot.version>3.5.16</spring-boot.version>
     <spring-boot-4.version>4.2.0</spring-boot-4.version>
+    <!-- Later than Boot 3's, for parameterized classes. -->
+    <junit.version>5.14.4</junit.version>
     <fory.version>1.7.8</fory.version>
     <error-prone.version>2.42.0</error-prone.version>
     <nullaway.version>0.14.4</nullaway.version>
@@ -33,6 +35,13 @@
 
   <dependencyManagement>
     <dependencies>
+      <dependency>
+        <groupId>org.junit</groupId>
+        <artifactId>junit-bom</artifactId>
+        <version>${junit.version}</version>
+        <type>pom</type>
+        <scope>import</scope>
+      </dependency>
       <dependency>
         <groupId>org.springframework.boot</groupId>
         <artifactId>spring-boot-dependencies</artifactId>

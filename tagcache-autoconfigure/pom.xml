@@ -200,6 +200,7 @@
       <id>boot4</id>
       <properties>
         <spring-boot.version>${spring-boot-4.version}</spring-boot.version>
+        <junit.version>6.1.3</junit.version>
         <maven.main.skip>true</maven.main.skip>
         <tests.directory>${project.build.directory}/boot4</tests.directory>
       </properties>

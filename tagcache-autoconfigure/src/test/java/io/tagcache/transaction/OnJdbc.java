@@ -4,8 +4,12 @@ import io.tagcache.TagCache;
 import java.util.EnumMap;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.EnumSource;
 
-/** Tests of {@link Titles} on one store. Each store's site is started once, for all of them. */
+/** Tests of {@link Titles} on each store. A store's site is started once, for all of them. */
+@ParameterizedClass
+@EnumSource(Site.Store.class)
 abstract class OnJdbc {
 
     private static final Map<Site.Store, Site> sites = new EnumMap<>(Site.Store.class);

@@ -7,9 +7,12 @@ import io.r2dbc.h2.H2ConnectionConfiguration;
 import io.r2dbc.h2.H2ConnectionFactory;
 import io.r2dbc.spi.ConnectionFactory;
 import io.tagcache.testing.Node;
+import java.util.EnumMap;
+import java.util.Map;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.TestInstance;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Primary;
 import org.springframework.dao.DataAccessResourceFailureException;
@@ -23,15 +26,18 @@ import org.springframework.transaction.support.DefaultTransactionDefinition;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Schedulers;
 
-/** Tests of {@link ReactiveTitles} on one store. */
-@TestInstance(TestInstance.Lifecycle.PER_CLASS)
+/** Tests of {@link ReactiveTitles} on each store. */
+@ParameterizedClass
+@EnumSource(Site.Store.class)
 abstract class OnR2dbc {
+
+    private static final Map<Site.Store, Site> sites = new EnumMap<>(Site.Store.class);
 
     final Site site;
     final ReactiveTitles titles;
 
     OnR2dbc(Site.Store store) {
-        site = site(store, store.builder());
+        site = sites.computeIfAbsent(store, unused -> site(store, store.builder()));
         titles = site.here.bean(ReactiveTitles.class);
     }
 
@@ -48,8 +54,9 @@ abstract class OnR2dbc {
     }
 
     @AfterAll
-    void stop() {
-        site.close();
+    static void stop() {
+        sites.values().forEach(Site::close);
+        sites.clear();
     }
 
     private static ConnectionFactory connectionsTo(Table table) {
