@@ -85,9 +85,9 @@ public final class Bench {
 
     private int forks(Row row, Cell cell) {
         Scenario scenario = cell.scenario();
-        boolean varies = row.isTarget() && scenario.touchesRedis();
-        boolean variesMost = scenario.work() == Work.START || (varies && scenario.work() == Work.HIT);
-        return arguments.forks(variesMost ? 3 : varies ? 2 : 1);
+        boolean variesMost = scenario.work() == Work.START
+                || (row.isTarget() && scenario.touchesRedis() && scenario.work() == Work.HIT);
+        return arguments.forks(variesMost ? 3 : row.isTarget() ? 2 : 1);
     }
 
     private void fork(Row row, Cell cell) throws Exception {

@@ -65,7 +65,7 @@ record Forks(Arguments arguments, Path log) {
 
     private ChainedOptionsBuilder calls(Scenario scenario) {
         double warmUp =
-                arguments.warmUpSeconds(scenario.work() != Scenario.Work.HIT ? 12 : scenario.touchesRedis() ? 5 : 3);
+                arguments.warmUpSeconds(scenario.work() != Scenario.Work.HIT ? 18 : scenario.touchesRedis() ? 9 : 3);
         return new OptionsBuilder()
                 .include(Calls.class.getName())
                 .mode(Mode.Throughput)
@@ -74,7 +74,7 @@ record Forks(Arguments arguments, Path log) {
                 .warmupIterations(2)
                 .warmupTime(duration(warmUp * 0.2))
                 .measurementIterations(ITERATIONS)
-                .measurementTime(duration(arguments.seconds(1.5) / ITERATIONS))
+                .measurementTime(duration(arguments.seconds(scenario.touchesRedis() ? 3 : 1.5) / ITERATIONS))
                 .addProfiler(Costs.class)
                 .addProfiler(GCProfiler.class);
     }

@@ -23,6 +23,8 @@ public enum Call {
     CACHEABLE,
     /** {@code Cache.get} with a loader. */
     API,
+    /** The same with {@link EntryOptions}, whose tags the caller makes for each call. */
+    API_TAGS,
     FUTURE,
     MONO,
     /** 100 keys in one call. */
@@ -47,13 +49,13 @@ public enum Call {
             case RESULT_TAGS -> ((TagcacheApp.Service) articles).resultTags(id);
             case BESIDE -> ((TagcacheApp.Service) articles).beside(id);
             case CACHEABLE -> ((TagcacheApp.Service) articles).cacheable(id);
-            case API ->
-                node.cache() instanceof TagCache cache
-                        ? cache.get(
+            case API -> node.cache().get(id, () -> node.source().load(id));
+            case API_TAGS ->
+                ((TagCache) node.cache())
+                        .get(
                                 id,
-                                EntryOptions.tags(node.source().tags(id)),
-                                () -> node.source().load(id))
-                        : node.cache().get(id, () -> node.source().load(id));
+                                EntryOptions.tags("articles", "group:" + id % 100, "article:" + id),
+                                () -> node.source().load(id));
             case FUTURE -> articles.future(id).join();
             case MONO -> articles.mono(id).block();
             case BATCH -> articles.batch(hundred(id));

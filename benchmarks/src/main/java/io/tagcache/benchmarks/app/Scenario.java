@@ -18,6 +18,7 @@ import java.util.stream.Collectors;
  * @param bytes the size of a value
  * @param tags the number of tags of {@link Call#TAG_LIST}; the other calls have theirs in annotations
  * @param keys the number of entries
+ * @param evictEvery one call in this many evicts, under {@link Work#MIXED}
  * @param threads the number of callers, which are spread over the nodes
  * @param nodes the number of application contexts
  */
@@ -30,11 +31,13 @@ public record Scenario(
         int bytes,
         int tags,
         int keys,
+        int evictEvery,
         int threads,
         int nodes) {
 
     private static final String BASE_CASE =
-            "work=hit call=plain store=redis near=true nearMegabytes=64 bytes=1024 tags=3 keys=2000 threads=1 nodes=1";
+            "work=hit call=plain store=redis near=true nearMegabytes=64 bytes=1024 tags=3 keys=2000"
+                    + " evictEvery=100 threads=1 nodes=1";
 
     private static final ObjectMapper MAPPER = JsonMapper.builder()
             .enable(MapperFeature.ACCEPT_CASE_INSENSITIVE_ENUMS)
@@ -84,7 +87,7 @@ public record Scenario(
         HIT,
         /** Read a new key each time. */
         FILL,
-        /** Read keys with a Zipf distribution, and in 1% of the calls evict the key's item. */
+        /** Read keys with a Zipf distribution, and now and then evict the key's item. */
         MIXED,
         /** Evict the tag that all entries share. */
         EVICT,

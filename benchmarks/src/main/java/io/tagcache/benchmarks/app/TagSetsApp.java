@@ -1,7 +1,14 @@
 package io.tagcache.benchmarks.app;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.lettuce.core.RedisFuture;
+import io.lettuce.core.cluster.RedisClusterClient;
+import io.lettuce.core.cluster.api.async.RedisClusterAsyncCommands;
+import io.lettuce.core.codec.ByteArrayCodec;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.autoconfigure.ImportAutoConfiguration;
 import org.springframework.boot.autoconfigure.data.redis.RedisAutoConfiguration;
@@ -10,12 +17,12 @@ import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Import;
 import org.springframework.data.redis.cache.RedisCache;
 import org.springframework.data.redis.cache.RedisCacheWriter;
-import org.springframework.data.redis.connection.RedisConnectionFactory;
+import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
 import org.springframework.data.redis.core.RedisTemplate;
 import org.springframework.data.redis.core.script.RedisScript;
 import org.springframework.data.redis.serializer.RedisSerializer;
 
-/** {@link RedisCacheApp} with a set of keys for each tag. A fill is one script, and so is an eviction. */
+/** {@link RedisCacheApp} with a set of keys for each tag. A fill is one script, and so is an eviction. On Cluster, where the keys lie in different slots, a fill is one pipeline of plain commands. */
 @Import(CacheableArticles.class)
 @ImportAutoConfiguration(RedisAutoConfiguration.class)
 class TagSetsApp {
@@ -37,7 +44,7 @@ class TagSetsApp {
             """);
 
     @Bean
-    SimpleCacheManager cacheManager(RedisConnectionFactory connections, Source source) {
+    SimpleCacheManager cacheManager(LettuceConnectionFactory connections, Source source) {
         SimpleCacheManager manager = new SimpleCacheManager();
         manager.setCaches(List.of(new TaggedCache(connections, source)));
         return manager;
@@ -47,13 +54,17 @@ class TagSetsApp {
 
         private final RedisTemplate<String, byte[]> redis = new RedisTemplate<>();
         private final Source source;
+        private final @Nullable RedisClusterAsyncCommands<byte[], byte[]> cluster;
 
-        TaggedCache(RedisConnectionFactory connections, Source source) {
+        TaggedCache(LettuceConnectionFactory connections, Source source) {
             super(
                     "articles",
                     RedisCacheWriter.nonLockingRedisCacheWriter(connections),
                     RedisCacheApp.typed(Article.class));
             this.source = source;
+            this.cluster = connections.getRequiredNativeClient() instanceof RedisClusterClient client
+                    ? client.connect(ByteArrayCodec.INSTANCE).async()
+                    : null;
             redis.setConnectionFactory(connections);
             redis.setKeySerializer(RedisSerializer.string());
             redis.setValueSerializer(RedisSerializer.byteArray());
@@ -64,7 +75,27 @@ class TagSetsApp {
         public void put(Object key, @Nullable Object value) {
             List<String> keys = new ArrayList<>(List.of(createCacheKey(key)));
             source.tags((Long) key).forEach(tag -> keys.add("tag:" + tag));
-            redis.execute(PUT, keys, (Object) serializeCacheValue(toStoreValue(value)));
+            byte[] bytes = serializeCacheValue(toStoreValue(value));
+            if (cluster == null) {
+                redis.execute(PUT, keys, (Object) bytes);
+            } else {
+                pipeline(cluster, keys, bytes);
+            }
+        }
+
+        private static void pipeline(
+                RedisClusterAsyncCommands<byte[], byte[]> cluster, List<String> keys, byte[] value) {
+            byte[] entry = keys.get(0).getBytes(UTF_8);
+            List<RedisFuture<?>> replies = new ArrayList<>();
+            replies.add(cluster.setex(entry, RedisCacheApp.TTL.toSeconds(), value));
+            for (String tag : keys.subList(1, keys.size())) {
+                replies.add(cluster.sadd(tag.getBytes(UTF_8), entry));
+                replies.add(cluster.expire(tag.getBytes(UTF_8), RedisCacheApp.TTL));
+            }
+            CompletableFuture.allOf(replies.stream()
+                            .map(RedisFuture::toCompletableFuture)
+                            .toArray(CompletableFuture[]::new))
+                    .join();
         }
 
         @Override

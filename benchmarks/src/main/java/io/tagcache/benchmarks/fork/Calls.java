@@ -56,7 +56,7 @@ public class Calls extends Trial {
             return caller.call.read(caller.node, FIRST_NEW_KEY + newKeys.getAndIncrement());
         }
         int id = caller.keys[caller.calls++ & (caller.keys.length - 1)];
-        if (caller.work == Work.MIXED && caller.calls % 100 == 0) {
+        if (caller.work == Work.MIXED && caller.calls % caller.evictEvery == 0) {
             caller.node.articles().edit(id);
             evictions.increment();
             return null;
@@ -122,6 +122,7 @@ public class Calls extends Trial {
         Node node;
         int[] keys;
         int calls;
+        int evictEvery;
         int timedEvery;
         int untilTimed;
 
@@ -134,6 +135,7 @@ public class Calls extends Trial {
             Scenario scenario = deployment.scenario;
             work = scenario.work();
             call = scenario.call();
+            evictEvery = scenario.evictEvery();
             node = deployment.nodes.get(index % scenario.nodes());
             timedEvery = work != Work.FILL && scenario.hitsInProcess() ? 101 : 1;
             RandomGenerator random = new Well512a(index);
