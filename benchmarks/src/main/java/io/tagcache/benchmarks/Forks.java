@@ -64,8 +64,7 @@ record Forks(Arguments arguments, Path log) {
     }
 
     private ChainedOptionsBuilder calls(Scenario scenario) {
-        double warmUp =
-                arguments.warmUpSeconds(scenario.work() != Scenario.Work.HIT ? 18 : scenario.touchesRedis() ? 9 : 3);
+        double warmUp = arguments.warmUpSeconds(usualWarmUp(scenario));
         return new OptionsBuilder()
                 .include(Calls.class.getName())
                 .mode(Mode.Throughput)
@@ -77,6 +76,14 @@ record Forks(Arguments arguments, Path log) {
                 .measurementTime(duration(arguments.seconds(scenario.touchesRedis() ? 3 : 1.5) / ITERATIONS))
                 .addProfiler(Costs.class)
                 .addProfiler(GCProfiler.class);
+    }
+
+    /** Returns the seconds that the JIT compiler needs to settle, on two cores that the callers keep busy. */
+    private static double usualWarmUp(Scenario scenario) {
+        if (scenario.work() != Scenario.Work.HIT) {
+            return 18;
+        }
+        return !scenario.touchesRedis() ? 3 : scenario.threads() > 1 ? 13 : 8;
     }
 
     private static ChainedOptionsBuilder shots(Class<?> benchmark, int count) {
