@@ -102,6 +102,16 @@ class ManagersTest {
         assertThat(List.of(changed, outdated)).map(site::seen).containsOnly("new");
     }
 
+    @Test
+    void aValueBuiltFromALoadOfUnknownAgeIsNotShared() {
+        long id = site.table.insert("old");
+        var pages = site.here.cache("pages");
+
+        pages.get(id, () -> of("undeclared").execute(status -> titles.title(id)));
+
+        assertThat(pages.get(id)).isNull();
+    }
+
     @ParameterizedTest
     @ValueSource(strings = {"unknown", "translated", "undeclared translated"})
     void aCommitWhoseReplyIsLostEvictsAndSharesNothing(String manager) {
