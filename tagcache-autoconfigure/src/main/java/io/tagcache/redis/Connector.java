@@ -11,13 +11,10 @@ import io.lettuce.core.resource.NettyCustomizer;
 import io.lettuce.core.resource.ThreadFactoryProvider;
 import io.netty.bootstrap.Bootstrap;
 import io.netty.channel.Channel;
-import io.netty.handler.flush.FlushConsolidationHandler;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
-import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
@@ -35,11 +32,11 @@ final class Connector implements AutoCloseable {
     private final RedisSettings settings;
     private final KeyLayout layout;
     private final DefaultEventLoopGroupProvider eventLoops = new DefaultEventLoopGroupProvider(1, THREADS);
+    private final Sockets sockets = new Sockets();
     private final ClientResources resources;
     private final RedisClient client;
     private final Topology topology;
     private @Nullable Link latest;
-    private volatile @Nullable ScheduledExecutorService loop;
 
     Connector(LettuceConnectionFactory factory, RedisSettings settings, KeyLayout layout) {
         this.settings = settings;
@@ -90,9 +87,7 @@ final class Connector implements AutoCloseable {
 
                     @Override
                     public void afterChannelInitialized(Channel channel) {
-                        loop = channel.eventLoop();
-                        // The commands of one turn of the loop go to a socket in one write.
-                        channel.pipeline().addFirst(new FlushConsolidationHandler(256, true));
+                        sockets.add(channel);
                         theirs.afterChannelInitialized(channel);
                     }
                 })
@@ -113,7 +108,7 @@ final class Connector implements AutoCloseable {
         List<StatefulConnection<?, ?>> opened = new ArrayList<>();
         try {
             Topology.Connections connections = topology.connect(opened);
-            latest = new Link(connections, opened, Objects.requireNonNull(loop), layout, settings.timeout());
+            latest = new Link(connections, opened, sockets, layout, settings.timeout());
             return latest;
         } catch (RuntimeException e) {
             opened.forEach(StatefulConnection::close);

@@ -20,9 +20,11 @@ final class KeyLayout {
     private static final String SEPARATOR_PATTERN = "\\" + SEPARATOR;
 
     private final String prefix;
+    private final String head;
 
     KeyLayout(String keyPrefix) {
         this.prefix = TagIds.escape(keyPrefix) + ":" + FORMAT + ":";
+        this.head = prefix + "head";
     }
 
     String prefix() {
@@ -35,6 +37,11 @@ final class KeyLayout {
 
     String control() {
         return prefix + "control";
+    }
+
+    /** Returns the name of the copy of the log's position, which Cluster does not have. */
+    String head() {
+        return head;
     }
 
     String logChannel() {

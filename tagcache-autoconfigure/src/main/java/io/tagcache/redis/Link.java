@@ -39,13 +39,13 @@ final class Link {
     Link(
             Topology.Connections connections,
             List<StatefulConnection<?, ?>> opened,
-            ScheduledExecutorService loop,
+            Sockets sockets,
             KeyLayout layout,
             Duration timeout) {
         this.connections = connections;
-        this.loop = loop;
+        this.loop = sockets.loop();
         this.wire = new Wire(loop, timeout);
-        this.pipeline = new Pipeline(connections.commands(), wire, loop, layout, connections.clustered());
+        this.pipeline = new Pipeline(connections.commands(), wire, sockets, layout, connections.clustered());
         this.closed = wire.broken().thenCompose(cause -> Futures.each(opened, StatefulConnection::closeAsync));
         // Near hits send nothing, so they would go on until the next heartbeat while other nodes keep their evictions.
         opened.forEach(connection -> connection.addListener(new RedisConnectionStateListener() {

@@ -13,17 +13,16 @@ import io.lettuce.core.protocol.CommandType;
 import io.tagcache.store.Stamp;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -44,7 +43,7 @@ final class Pipeline {
 
     private final RedisClusterAsyncCommands<byte[], byte[]> redis;
     private final Wire wire;
-    private final Executor loop;
+    private final Sockets sockets;
     private final KeyLayout layout;
     private final boolean clustered;
     private final MergedReads reads;
@@ -55,12 +54,12 @@ final class Pipeline {
     Pipeline(
             RedisClusterAsyncCommands<byte[], byte[]> redis,
             Wire wire,
-            Executor loop,
+            Sockets sockets,
             KeyLayout layout,
             boolean clustered) {
         this.redis = redis;
         this.wire = wire;
-        this.loop = loop;
+        this.sockets = sockets;
         this.layout = layout;
         this.clustered = clustered;
         this.reads = new MergedReads(redis, wire, layout, clustered);
@@ -89,7 +88,7 @@ final class Pipeline {
         return values;
     }
 
-    /** Reads the position of the log's last record, or {@link Stamp#NONE}. It goes out with the next {@link #get}. */
+    /** Reads the position of the log's last record from the control key, or {@link Stamp#NONE}. It goes out with the next {@link #get}. */
     CompletableFuture<Stamp> head() {
         return reads.head();
     }
@@ -150,7 +149,7 @@ final class Pipeline {
     private void flushSoon() {
         if (!flushDue.get() && flushDue.compareAndSet(false, true)) {
             try {
-                loop.execute(this::flush);
+                sockets.loop().execute(this::flush);
             } catch (RejectedExecutionException shutDown) {
                 wire.fail(shutDown);
                 flush();
@@ -161,23 +160,28 @@ final class Pipeline {
     private void flush() {
         flushDue.set(false);
         reads.flush();
-        if (steps.isEmpty()) {
-            return;
+        if (!steps.isEmpty()) {
+            sendSteps();
         }
-        Map<Integer, Batch> batches = new TreeMap<>();
+        sockets.flush();
+    }
+
+    private void sendSteps() {
+        Map<Script, Map<Integer, Batch>> batches = new EnumMap<>(Script.class);
         for (Step step = steps.poll(); step != null; step = steps.poll()) {
             List<String> keys = clustered ? step.keys(layout) : List.of();
-            int group = step.script.ordinal() * SlotHash.SLOT_COUNT + (clustered ? slot(keys.get(0)) : 0);
-            Batch batch = batches.computeIfAbsent(group, unused -> new Batch());
+            int slot = clustered ? slot(keys.get(0)) : 0;
+            Map<Integer, Batch> bySlot = batches.computeIfAbsent(step.script, unused -> new HashMap<>());
+            Batch batch = bySlot.computeIfAbsent(slot, unused -> new Batch());
             batch.steps.add(step);
             batch.keys.addAll(keys);
             batch.weight += step.weight();
             if (batch.weight >= MOST_WEIGHT) {
-                batches.remove(group);
+                bySlot.remove(slot);
                 batch.send(false);
             }
         }
-        batches.values().forEach(batch -> batch.send(false));
+        batches.values().forEach(bySlot -> bySlot.values().forEach(batch -> batch.send(false)));
     }
 
     /** Steps of one script and one slot. */

@@ -12,6 +12,7 @@ import io.tagcache.store.Header;
 import io.tagcache.store.Stamp;
 import io.tagcache.store.Store;
 import io.tagcache.store.TagIds;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -57,15 +58,38 @@ final class Reads {
     }
 
     private CompletableFuture<Found> readByLog(Pipeline pipeline, EntryKey key, ReadHabits habits) {
-        CompletableFuture<Stamp> head = member.follower.isLeased(System.nanoTime()) ? null : pipeline.head();
-        return fetch(pipeline, key, habits, List.of(), (header, values) -> {
-            if (head == null) {
-                return isValid(pipeline, header, values[0], true);
-            }
-            // With no lease, an eviction may have returned that this node has not heard of yet.
-            return head.thenCompose(last ->
-                    isValid(pipeline, header, values[0], member.cursor.applied().covers(last)));
-        });
+        String entry = layout.key(ENTRY, key.id());
+        if (member.follower.isLeased(System.nanoTime())) {
+            return fetch(
+                    pipeline, List.of(entry), habits, (header, values) -> isValid(pipeline, header, values[0], true));
+        }
+        // With no lease, an eviction may have returned that this node has not heard of yet.
+        if (pipeline.isClustered()) {
+            CompletableFuture<Stamp> head = pipeline.head();
+            return fetch(
+                    pipeline,
+                    List.of(entry),
+                    habits,
+                    (header, values) ->
+                            head.thenCompose(last -> isValid(pipeline, header, values[0], hasApplied(last))));
+        }
+        return fetch(
+                pipeline,
+                List.of(entry, layout.head()),
+                habits,
+                (header, values) -> isValid(pipeline, header, values[0], hasApplied(position(values[1]))));
+    }
+
+    private static Stamp position(byte @Nullable [] head) {
+        if (head == null || head.length != 2 * Long.BYTES) {
+            return Stamp.NONE;
+        }
+        ByteBuffer in = ByteBuffer.wrap(head);
+        return new Stamp(in.getLong(), in.getLong());
+    }
+
+    private boolean hasApplied(Stamp head) {
+        return member.cursor.applied().covers(head);
     }
 
     private CompletableFuture<Found> readWithVersions(
@@ -73,7 +97,9 @@ final class Reads {
         List<String> expected = new ArrayList<>(knownTags.size() + 1);
         expected.add(key.cacheId());
         expected.addAll(TagIds.ofTags(knownTags));
-        return fetch(pipeline, key, habits, expected, (header, values) -> {
+        List<String> keys = new ArrayList<>(expected.size() + 1);
+        keys.add(layout.key(ENTRY, key.id()));
+        return fetch(pipeline, addVersionKeys(keys, expected), habits, (header, values) -> {
             boolean guessed = header.tags().equals(expected);
             habits.guessed(guessed);
             boolean matches = guessed && EntryFormat.hasVersions(values[0], values, 1);
@@ -84,16 +110,13 @@ final class Reads {
         });
     }
 
-    /** Fetches an entry and then the versions of these tags in one request, and has the entry judged if there is one. */
+    /** Fetches an entry and the keys that follow it in one request, and has the entry judged if there is one. */
     private CompletableFuture<Found> fetch(
             Pipeline pipeline,
-            EntryKey key,
+            List<String> keys,
             ReadHabits habits,
-            List<String> tags,
             BiFunction<Header, byte[][], CompletableFuture<Boolean>> judge) {
-        List<String> keys = new ArrayList<>(tags.size() + 1);
-        keys.add(layout.key(ENTRY, key.id()));
-        return pipeline.get(addVersionKeys(keys, tags), habits.weight()).thenCompose(values -> {
+        return pipeline.get(keys, habits.weight()).thenCompose(values -> {
             byte[] bytes = values[0];
             Header header = bytes != null && isCurrent(bytes) ? format.header(bytes, bytes.length) : null;
             if (header == null) {

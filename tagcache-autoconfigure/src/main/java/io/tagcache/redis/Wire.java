@@ -30,7 +30,7 @@ final class Wire {
     /** A command gets one more tick for each 2 MB that it carries. */
     private static final int WEIGHT_PER_TICK = 512;
 
-    private static final int ANSWERS_PER_TURN = 8;
+    private static final int ANSWERS_PER_TURN = 16;
     private static final int MOST_IN_FLIGHT = 100_000;
 
     private final Queue<Call> calls = new ConcurrentLinkedQueue<>();

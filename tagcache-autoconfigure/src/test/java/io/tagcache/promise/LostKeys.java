@@ -36,7 +36,7 @@ interface LostKeys extends Pair {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"e", "v", "s", "control", ""})
+    @ValueSource(strings = {"e", "v", "s", "head", "control", ""})
     default void evictionStillWorksAfterKeysAreLost(String kind) {
         here().put("key", "old", tags(TAG));
         everywhere("key");

@@ -96,8 +96,8 @@ class ModelTest {
             } else if (kind < 96) {
                 steps.add(what + write(node, row, choices));
             } else {
-                String keys =
-                        List.of("e", "e", "v", "v", "s", "s", "l", "control").get(choices.nextInt(8));
+                String keys = List.of("e", "e", "v", "v", "s", "s", "l", "head", "control")
+                        .get(choices.nextInt(9));
                 steps.add("lose " + keys);
                 redis.lose(node.prefix() + ":1:" + keys + "*");
             }

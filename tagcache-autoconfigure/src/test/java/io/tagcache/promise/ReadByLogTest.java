@@ -3,13 +3,15 @@ package io.tagcache.promise;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tagcache.EntryOptions;
-import io.tagcache.testing.Gate;
 import io.tagcache.testing.Node;
+import io.tagcache.testing.Redis;
+import io.tagcache.testing.RedisCluster;
 import io.tagcache.testing.RedisServer;
-import io.tagcache.testing.TcpProxy;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A recent entry is judged by the reader's copy of the log, with no versions fetched. */
 class ReadByLogTest {
@@ -38,22 +40,62 @@ class ReadByLogTest {
         }
     }
 
-    @Test
-    void nodeWithNoLeaseDoesNotTrustALogThatIsBehind() {
-        try (TcpProxy network = TcpProxy.to(redis);
-                Node writer = nodes.start();
-                Node reader = nodes.via(network)
-                        .properties(
-                                "tagcache.near.enabled=false", "tagcache.near.lease=1m", "tagcache.redis.timeout=30s")
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void nodeWithNoLeaseDoesNotTrustALogThatIsBehind(boolean clustered) {
+        // With no notices and a long lease, the reader does not hear of the eviction.
+        String[] noChannels = "--user default on nopass ~* resetchannels +@all".split(" ", -1);
+        try (Redis deaf = clustered ? RedisCluster.start(noChannels) : RedisServer.start(noChannels);
+                Node writer = Node.on(deaf)
+                        .patient()
+                        .properties("tagcache.key-prefix=app")
+                        .start();
+                Node reader = Node.on(deaf)
+                        .patient()
+                        .properties("tagcache.key-prefix=app", "tagcache.near.enabled=false", "tagcache.near.lease=1m")
                         .start()) {
-            writer.cache("far").put("key", "old", MANY_TAGS);
+            // The first eviction waits for a lease, during which the writer's heartbeats would do its work.
+            writer.manager().evictTags("unrelated");
+            writer.cache("far").get("key", MANY_TAGS, () -> "old");
+            // A load makes the reader catch up.
+            reader.cache("far").get("other", () -> "value");
             assertThat(reader.cache("far").get("key", String.class)).isEqualTo("old");
-            Gate notice = network.holdReply(reply -> reply.contains("message") && reply.contains("tag7"));
 
             writer.manager().evictTags("tag7");
 
             assertThat(reader.cache("far").get("key")).isNull();
-            notice.open();
+        }
+    }
+
+    @Test
+    void nodeWithNoLeaseFetchesTheEntryAndTheLogsPositionInOneCommand() {
+        try (Node node =
+                nodes.patient().properties("tagcache.near.enabled=false").start()) {
+            node.cache("far").put("key", "value", MANY_TAGS);
+            redis.resetStats();
+
+            assertThat(node.cache("far").get("key", String.class)).isEqualTo("value");
+
+            assertThat(redis.calls("mget")).isOne();
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void oldEntryIsNotRevivedByItsTagsNextVersion(boolean asksForTheLock) {
+        try (Node writer = nodes.start()) {
+            writer.cache("far").put("key", "old", MANY_TAGS);
+            writer.manager().evictTags("tag7");
+            writer.cache("far").put("other", "gives the tag a new version", MANY_TAGS);
+        }
+
+        try (Node reader = nodes.start()) {
+            if (asksForTheLock) {
+                // After a miss, the next read goes straight to the script that takes the lock.
+                assertThat(reader.cache("far").get("absent")).isNull();
+            }
+            assertThat(reader.cache("far").get("key", MANY_TAGS, () -> "loaded"))
+                    .isEqualTo("loaded");
         }
     }
 

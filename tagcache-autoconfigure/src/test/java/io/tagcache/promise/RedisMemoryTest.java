@@ -78,8 +78,9 @@ class RedisMemoryTest {
         server.close();
     }
 
+    /** Leaves out the copy of the log's position, which is there while a node runs. */
     private static long keyCount() {
-        return server.admin().dbsize();
+        return server.admin().dbsize() - server.admin().exists("app:1:head");
     }
 
     private static long dataBytes() {
@@ -107,6 +108,19 @@ class RedisMemoryTest {
             IntStream.range(0, 100).forEach(key -> node.manager().evictTags("item:" + key));
 
             await().untilAsserted(() -> assertThat(keyCount()).isOne());
+        }
+    }
+
+    @Test
+    void sweepLeavesTheVersionOfAnotherTagWhileItsFirstEntryLives() {
+        try (Node node = application.start()) {
+            node.cache("items").put("lasting", "value", tags("kept"));
+            node.cache("items").put("evicted", "value", tags("kept", "news"));
+
+            node.manager().evictTags("news");
+
+            await().until(() -> setSize("tkept") == 0);
+            assertThat(listed(node, "kept")).isOne();
         }
     }
 
@@ -224,7 +238,7 @@ class RedisMemoryTest {
             fill(node.cache("items"), 100, key -> tags("news", "item:" + key).ttl(Duration.ofMillis(500)));
         }
 
-        await().untilAsserted(() -> assertThat(keyCount()).isOne());
+        await().untilAsserted(() -> assertThat(server.admin().dbsize()).isOne());
     }
 
     @Test

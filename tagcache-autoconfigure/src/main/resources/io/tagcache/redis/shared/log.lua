@@ -53,12 +53,21 @@ local function notify(node, notice)
   return notice
 end
 
+-- Copies the log's position to a string, which a reader can fetch along with an entry. It is current or missing.
+-- Cluster has none: a script on two keys is refused while their slot moves, and evictions must go on then.
+local function show(lease)
+  if WHOLE then
+    call('SET', PREFIX .. 'head', state.epoch .. pack('>i8', state.head), 'PX', lease)
+  end
+end
+
 local function begin(node, server, lease)
   state = {epoch = mint(), server = server, head = 0, floor = 0, bytes = 0, quiet = now + lease,
            nodes = '', open = ''}
   call('UNLINK', CONTROL)
   call('HSET', CONTROL, 'epoch', state.epoch, 'server', server, 'head', '0', 'floor', '0', 'bytes', '0',
        'quiet', state.quiet, 'nodes', '', 'open', '')
+  show(lease)
   notify(node, update(0, {}))
 end
 
@@ -100,7 +109,7 @@ local function trim()
   end
 end
 
-local function append(node, tags)
+local function append(node, lease, tags)
   local record = pack('>i8', now) .. tags
   local seq = string.format('%d', state.head + 1)
   local fields, count = {'head', seq, '#' .. seq, record, 'open', state.open, 'bytes', ''}, 8
@@ -113,6 +122,7 @@ local function append(node, tags)
   if state.bytes > MAX_BYTES then
     trim()
   end
+  show(lease)
   return notify(node, update(state.head - 1, {text(tags)}))
 end
 

@@ -5,6 +5,6 @@ local function step(node, server, lease, epoch, seq)
   if epoch == state.epoch then
     state.open, found = without(state.open, 16, seq)
   end
-  local notice = append(node, '')
+  local notice = append(node, lease, '')
   return found and 1 or 0, reply(notice)
 end

@@ -23,6 +23,6 @@ local function step(node, server, lease, tags, since, keep, patience)
   if not WHOLE then
     state.open = without(state.open, 16) .. pack('>i8i8', state.head + 1, now + patience)
   end
-  local notice = append(node, tags)
+  local notice = append(node, lease, tags)
   return 0, reply(notice .. text(table.concat(contested, '}')) .. text(table.concat(dropped, '}')))
 end

@@ -16,6 +16,7 @@ local function step(node, server, lease, mode, epoch, applied, near)
     end
     call('HSET', CONTROL, 'nodes', state.nodes)
     trim()
+    show(lease)
   end
   local from, records, size = same and applied >= state.floor and applied or state.head, {}, 0
   while from + #records < state.head and #records < MOST_TAGS and size < MOST_BYTES do
