@@ -1,7 +1,6 @@
 package io.tagcache.benchmarks;
 
 import io.tagcache.benchmarks.Row.Cell;
-import io.tagcache.benchmarks.app.Scenario;
 import io.tagcache.benchmarks.app.Scenario.Store;
 import io.tagcache.benchmarks.app.Scenario.Work;
 import io.tagcache.benchmarks.fork.Costs;
@@ -84,10 +83,8 @@ public final class Bench {
     }
 
     private int forks(Row row, Cell cell) {
-        Scenario scenario = cell.scenario();
-        boolean variesMost = scenario.work() == Work.START
-                || (row.isTarget() && scenario.touchesRedis() && scenario.work() == Work.HIT);
-        return arguments.forks(variesMost ? 3 : row.isTarget() ? 2 : 1);
+        Work work = cell.scenario().work();
+        return arguments.forks(work == Work.START ? 3 : row.isTarget() && work != Work.EVICT ? 2 : 1);
     }
 
     private void fork(Row row, Cell cell) throws Exception {

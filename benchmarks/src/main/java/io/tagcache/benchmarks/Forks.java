@@ -73,7 +73,7 @@ record Forks(Arguments arguments, Path log) {
                 .warmupIterations(2)
                 .warmupTime(duration(warmUp * 0.2))
                 .measurementIterations(ITERATIONS)
-                .measurementTime(duration(arguments.seconds(scenario.touchesRedis() ? 3 : 1.5) / ITERATIONS))
+                .measurementTime(duration(arguments.seconds(1.5) / ITERATIONS))
                 .addProfiler(Costs.class)
                 .addProfiler(GCProfiler.class);
     }
@@ -81,9 +81,9 @@ record Forks(Arguments arguments, Path log) {
     /** Returns the seconds that the JIT compiler needs to settle, on two cores that the callers keep busy. */
     private static double usualWarmUp(Scenario scenario) {
         if (scenario.work() != Scenario.Work.HIT) {
-            return 18;
+            return 16;
         }
-        return !scenario.touchesRedis() ? 3 : scenario.threads() > 1 ? 13 : 8;
+        return !scenario.touchesRedis() ? 3 : scenario.threads() > 1 ? 12 : 7;
     }
 
     private static ChainedOptionsBuilder shots(Class<?> benchmark, int count) {

@@ -9,7 +9,7 @@ import org.openjdk.jmh.annotations.Setup;
 /** Times single evictions of the tag that all entries share. Each refill checks that none of them was left. */
 public class Eviction extends Trial {
 
-    private static final long WARM_UP = TimeUnit.SECONDS.toNanos(8);
+    private static final long WARM_UP = TimeUnit.SECONDS.toNanos(6);
 
     @Benchmark
     public void evict() {
