@@ -33,6 +33,7 @@ class SlowShardTest {
 
     private final RedisCluster cluster = RedisCluster.start("--cluster-node-timeout", "15000");
     private final Map<RedisServer, TcpProxy> proxies = new HashMap<>();
+    private Node.Builder application;
     private Node first;
     private Node second;
     private String name;
@@ -48,7 +49,7 @@ class SlowShardTest {
                 proxies.values().stream().map(proxy -> ":" + proxy.port() + "@").toList();
         await().until(() -> cluster.masters().stream()
                 .allMatch(master -> ports.stream().allMatch(master.admin().clusterNodes()::contains)));
-        Node.Builder application = Node.on(cluster)
+        application = Node.on(cluster)
                 .properties("spring.data.redis.cluster.nodes=" + Redis.HOST + ":"
                         + proxyOf("app:1:control").port())
                 .patient()
@@ -149,15 +150,26 @@ class SlowShardTest {
         String tag = UUID.randomUUID().toString();
         String key = apart("{k" + name + ":'?'}", "{t" + tag + "}");
         RedisServer versions = cluster.masterOf("{t" + tag + "}");
-        long reads = versions.calls("mget");
-        Gate entry = hold("MGET", "app:1:e{k" + name + ":'" + key + "'}");
-        Background<String> late = Background.call(() -> second.cache(name).get(key, tags(tag), () -> "loaded again"));
-        entry.awaitReached();
-        await().until(() -> versions.calls("mget") > reads);
+        List<String> older = List.of("a", "b");
+        older.forEach(old -> first.cache(name).get(old, () -> "value"));
+        first.manager().evictTags("any");
+        try (Node newcomer = application.start()) {
+            // Entries from before its copy of the log make it fetch versions along with the next one.
+            TagCache cache = newcomer.cache(name);
+            assertThat(older).map(cache::get).doesNotContainNull();
+            Gate entry = hold("MGET", "app:1:e{k" + name + ":'" + key + "'}");
+            Gate version = hold("MGET", "app:1:v{t" + tag + "}");
+            Background<String> late = Background.call(() -> cache.get(key, tags(tag), () -> "loaded again"));
+            entry.awaitReached();
+            version.awaitReached();
+            long reads = versions.calls("mget");
+            version.open();
+            await().until(() -> versions.calls("mget") > reads);
 
-        first.cache(name).get(key, tags(tag), () -> "value");
-        entry.open();
+            first.cache(name).get(key, tags(tag), () -> "value");
+            entry.open();
 
-        assertThat(late.join()).isEqualTo("value");
+            assertThat(late.join()).isEqualTo("value");
+        }
     }
 }
