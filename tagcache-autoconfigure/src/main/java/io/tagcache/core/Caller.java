@@ -1,5 +1,6 @@
 package io.tagcache.core;
 
+import io.micrometer.observation.Observation;
 import io.tagcache.store.Stamp;
 import java.util.Collection;
 import java.util.concurrent.CompletableFuture;
@@ -67,6 +68,11 @@ public final class Caller {
     <T extends @Nullable Object, R extends @Nullable Object> CompletableFuture<R> then(
             CompletableFuture<T> answer, Function<T, CompletableFuture<R>> next) {
         return answer.isDone() ? answer.thenCompose(next) : answer.thenComposeAsync(next, mailbox);
+    }
+
+    @Nullable
+    Observation span() {
+        return mailbox.span();
     }
 
     void execute(Runnable step) {

@@ -14,7 +14,6 @@ import java.util.concurrent.ExecutorService;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
-import org.springframework.core.task.TaskDecorator;
 import reactor.util.context.ContextView;
 
 /** What the caches of one manager share, and the one path that every eviction takes. */
@@ -74,19 +73,20 @@ final class Engine {
 
     /** The caller's span goes along, or a load that begins on the pool would start a trace of its own. */
     private Mailbox pooled(@Nullable Observation span) {
-        TaskDecorator decorator = surroundings.decorator().get();
-        return new Mailbox.Pooled(
-                pool, span == null ? decorator : steps -> decorator.decorate(() -> span.scoped(steps)));
+        return new Mailbox.Pooled(pool, surroundings.decorator().get(), span);
     }
 
     private @Nullable Observation currentSpan() {
         return surroundings.observations().get().getCurrentObservation();
     }
 
-    Observation observe(String name, String label, String value) {
-        return Observation.createNotStarted(name, surroundings.observations().get())
-                .lowCardinalityKeyValue(label, value)
-                .start();
+    Observation observe(String name, String label, String value, Caller caller) {
+        Observation observation = Observation.createNotStarted(
+                        name, surroundings.observations().get())
+                .lowCardinalityKeyValue(label, value);
+        // If the store answers at once, this is still the subscriber's thread, which has no scope for its span.
+        Observation span = caller.span();
+        return (span == null ? observation : observation.parentObservation(span)).start();
     }
 
     /**
@@ -104,7 +104,7 @@ final class Engine {
 
     CompletableFuture<Receipt> evictNow(
             String kind, Collection<String> ids, Collection<String> tags, Stamp since, Caller caller) {
-        Observation observation = observe("tagcache.eviction", "kind", kind);
+        Observation observation = observe("tagcache.eviction", "kind", kind, caller);
         return caller.then(store.evict(ids, since), receipt -> {
             observation.stop();
             if (!tags.isEmpty()) {

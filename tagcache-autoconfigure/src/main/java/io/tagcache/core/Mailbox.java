@@ -1,5 +1,6 @@
 package io.tagcache.core;
 
+import io.micrometer.observation.Observation;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -8,12 +9,19 @@ import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
 import org.springframework.core.task.TaskDecorator;
 
 /** Runs the steps of one call in order, one at a time, and never on the thread that brought Redis's answer. */
 abstract sealed class Mailbox implements Executor {
 
     final Queue<Runnable> tasks = new ConcurrentLinkedQueue<>();
+
+    /** Returns the span that the call is part of, if the thread that runs a step may not know it. */
+    @Nullable
+    Observation span() {
+        return null;
+    }
 
     /** Runs them on the calling thread, while it waits. Parking holds no monitor, so no virtual thread is pinned. */
     static final class Blocking extends Mailbox {
@@ -58,15 +66,25 @@ abstract sealed class Mailbox implements Executor {
 
         private final AtomicInteger waiting = new AtomicInteger();
         private final Executor pool;
+        private final @Nullable Observation span;
         private final Runnable drain;
 
-        Pooled(Executor pool, TaskDecorator decorator) {
+        Pooled(Executor pool, TaskDecorator decorator, @Nullable Observation span) {
             this.pool = pool;
-            this.drain = decorator.decorate(() -> {
-                do {
-                    tasks.remove().run();
-                } while (waiting.decrementAndGet() > 0);
-            });
+            this.span = span;
+            this.drain = decorator.decorate(span == null ? this::runTasks : () -> span.scoped(this::runTasks));
+        }
+
+        private void runTasks() {
+            do {
+                tasks.remove().run();
+            } while (waiting.decrementAndGet() > 0);
+        }
+
+        @Override
+        @Nullable
+        Observation span() {
+            return span;
         }
 
         @Override

@@ -128,7 +128,7 @@ public final class Region {
      * @param loading the keys of those misses; if the method asks for one of them again, it does not wait for itself
      */
     public Load newLoad(Collection<EntryKey> loading, Caller caller) {
-        return new Load(caller.load, loading, engine.observe("tagcache.load", "cache", name));
+        return new Load(caller.load, loading, engine.observe("tagcache.load", "cache", name, caller));
     }
 
     /** Begins an overwrite, which evicts as {@link #evict} does. Its value must be made after the future has completed. */

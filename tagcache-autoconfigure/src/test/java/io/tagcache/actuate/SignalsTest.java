@@ -99,6 +99,21 @@ class SignalsTest {
     }
 
     @Test
+    void aPublishersLoadHasThatParentEvenIfTheStoreAnswersAtOnce() {
+        try (Node local =
+                Node.local().actuator().beans(Recorder.class, Feed.class).start()) {
+            Observation request = Observation.start("request", local.bean(ObservationRegistry.class));
+
+            local.bean(Feed.class)
+                    .latest()
+                    .contextWrite(Context.of("micrometer.observation", request))
+                    .block();
+
+            assertThat(local.bean(Recorder.class).spans).containsExactly("request > tagcache.load");
+        }
+    }
+
+    @Test
     void aFailedLoadEndsItsSpanWithTheError() {
         assertThatThrownBy(() -> node.cache("traced").get("failing", () -> {
                     throw new IllegalStateException("down");
