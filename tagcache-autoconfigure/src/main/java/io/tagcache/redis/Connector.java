@@ -103,6 +103,11 @@ final class Connector implements AutoCloseable {
         return topology.moveOn();
     }
 
+    /** See {@link Topology#confirmedFor}. */
+    long confirmedFor() {
+        return topology.confirmedFor();
+    }
+
     /** Blocks until a link is open, or throws. */
     Link open() {
         List<StatefulConnection<?, ?>> opened = new ArrayList<>();

@@ -5,7 +5,9 @@ import io.tagcache.store.Background;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ScheduledFuture;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps the {@link Session} supplied with a link whose servers are known, on a thread of its own. */
@@ -42,6 +44,24 @@ final class Keeper implements AutoCloseable {
 
     String outage() {
         return outages.reason();
+    }
+
+    /** Passes a result on once the link's servers are known to be the primaries still, and otherwise fails. */
+    <T> CompletableFuture<T> onceConfirmed(Link link, T result) {
+        if (connector.confirmedFor() > 0) {
+            return CompletableFuture.completedFuture(result);
+        }
+        CompletableFuture<T> checked = new CompletableFuture<>();
+        thread.execute(() -> {
+            maintain();
+            Throwable failure = link.wire.failure();
+            if (failure == null) {
+                checked.complete(result);
+            } else {
+                checked.completeExceptionally(failure);
+            }
+        });
+        return checked.orTimeout(member.settings.connectTimeout().toNanos(), TimeUnit.NANOSECONDS);
     }
 
     private synchronized void maintain() {
@@ -98,7 +118,7 @@ final class Keeper implements AutoCloseable {
         // Even if another node has begun an epoch on the new servers: since then, this node may have sent evictions
         // to the old ones.
         boolean moved = lastServers != null && !(servers.certain() && servers.equals(lastServers));
-        LogReader log = new LogReader(member, link, until -> session.extendLease(link, until));
+        LogReader log = new LogReader(member, link, until -> session.extendLease(link, confirmed(until)));
         log.sync(moved ? Mode.RESET : Mode.JOIN).join();
         lastServers = servers;
         if (!log.listen()) {
@@ -106,8 +126,14 @@ final class Keeper implements AutoCloseable {
                     + "*, so each eviction waits for the heartbeats of the other nodes");
         }
         session.open(log, evictions);
+        link.verify();
         log.sync(Mode.HEARTBEAT).join();
         heartbeats = log.startHeartbeats();
+    }
+
+    private long confirmed(long until) {
+        long now = System.nanoTime();
+        return now + Math.min(until - now, connector.confirmedFor());
     }
 
     private synchronized void replace(Throwable cause, boolean atOnce) {

@@ -95,7 +95,7 @@ public final class RedisStore implements Store {
         if (member.follower.isLeased(System.nanoTime())) {
             return completedFuture(member.follower.position());
         }
-        LogReader log = session.forReads();
+        LogReader log = forCalls();
         return log == null
                 ? completedFuture(Stamp.NONE)
                 : log.sync(LogReader.Mode.READ).exceptionally(error -> Stamp.NONE);
@@ -169,13 +169,16 @@ public final class RedisStore implements Store {
             if (log == null) {
                 return completedFuture(Receipt.UNDELIVERED);
             }
-            return evictions.evict(log, tags, since, keepEntries).exceptionallyCompose(error -> {
-                if (attempts == 1) {
-                    session.keep(tags, error);
-                    return completedFuture(Receipt.UNDELIVERED);
-                }
-                return evict(tags, since, keepEntries, attempts - 1);
-            });
+            return evictions
+                    .evict(log, tags, since, keepEntries)
+                    .thenCompose(receipt -> keeper.onceConfirmed(log.link(), receipt))
+                    .exceptionallyCompose(error -> {
+                        if (attempts == 1) {
+                            session.keep(tags, error);
+                            return completedFuture(Receipt.UNDELIVERED);
+                        }
+                        return evict(tags, since, keepEntries, attempts - 1);
+                    });
         });
     }
 
@@ -224,8 +227,13 @@ public final class RedisStore implements Store {
                 log == null ? List.of() : log.nodes());
     }
 
+    /** A node whose check of the servers is overdue may be on a replaced primary, which misses the others' evictions. */
+    private @Nullable LogReader forCalls() {
+        return connector.confirmedFor() > 0 ? session.forReads() : null;
+    }
+
     private <T> CompletableFuture<T> attempt(Function<Pipeline, CompletableFuture<T>> operation, T ifUnavailable) {
-        LogReader log = session.forReads();
+        LogReader log = forCalls();
         if (log == null) {
             return completedFuture(ifUnavailable);
         }

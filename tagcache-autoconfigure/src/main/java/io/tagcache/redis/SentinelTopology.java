@@ -40,6 +40,9 @@ final class SentinelTopology implements Topology {
     private final RedisSettings settings;
     private final List<Sentinel> sentinels;
 
+    /** When the last question was asked whose answer confirmed the primary. */
+    private volatile long confirmedAt = System.nanoTime();
+
     SentinelTopology(RedisClient client, RedisAddresses addresses, String name, RedisSettings settings) {
         this.client = client;
         this.addresses = addresses;
@@ -68,16 +71,24 @@ final class SentinelTopology implements Topology {
                 false);
     }
 
+    @Override
+    public long confirmedFor() {
+        return settings.lease().toNanos() - (System.nanoTime() - confirmedAt);
+    }
+
     private void confirm(InetSocketAddress primary, Connections connections) {
+        long askedAt = System.nanoTime();
         try {
             if (!elect(settings.timeout()).equals(primary)) {
                 throw new RedisException("Sentinel has elected another primary");
             }
         } catch (CompletionException noQuorum) {
+            askedAt = System.nanoTime();
             if (!isFollowed(connections)) {
                 throw noQuorum;
             }
         }
+        confirmedAt = askedAt;
     }
 
     /** A primary that its replicas still follow has not been replaced, whatever has become of the sentinels. */

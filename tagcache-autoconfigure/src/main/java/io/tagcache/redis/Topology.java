@@ -24,6 +24,14 @@ interface Topology {
         return false;
     }
 
+    /**
+     * Returns for how many more nanoseconds the primaries may be used unless they are confirmed again. It is limited
+     * where a primary can be replaced without knowing it. This does not block.
+     */
+    default long confirmedFor() {
+        return Long.MAX_VALUE;
+    }
+
     /** Ends what it has besides the client that it was given. */
     default void shutdown() {}
 

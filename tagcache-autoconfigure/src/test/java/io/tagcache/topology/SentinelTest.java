@@ -5,9 +5,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import ch.qos.logback.classic.Level;
 import io.tagcache.outage.Scene;
+import io.tagcache.testing.Background;
+import io.tagcache.testing.Gate;
 import io.tagcache.testing.Node;
+import io.tagcache.testing.Redis;
 import io.tagcache.testing.RedisSentinel;
 import io.tagcache.testing.RedisServer;
+import io.tagcache.testing.TcpProxy;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;
 
@@ -55,10 +59,42 @@ class SentinelTest extends Scene {
     }
 
     @Test
+    void aNodeThatIsLateToHearOfAFailoverLeavesTheOldPrimaryAloneAfterOneLease() {
+        TcpProxy network = closing(TcpProxy.to(redis.sentinels().get(0)));
+        Node writer = start(nodes);
+        Node late = start(patientOn(redis)
+                .properties("tagcache.key-prefix=" + writer.prefix())
+                .properties("tagcache.redis.timeout=1m", "tagcache.redis.connect-timeout=1m")
+                .properties("spring.data.redis.sentinel.nodes=" + Redis.HOST + ":" + network.port()));
+        cache("a", writer, late);
+        Gate question = network.holdRequest(request -> request.contains("get-master-addr-by-name"));
+        question.awaitReached();
+        long leaseEnd = System.nanoTime() + Duration.ofSeconds(1).toNanos();
+        RedisServer old = redis.master();
+        redis.failOver();
+        await().until(() -> System.nanoTime() > leaseEnd
+                && old.admin().pubsubChannels("*ack:*").size() == 1);
+        cache("b", writer);
+
+        int written = write(writer, "a");
+        assertThat(read(late, "a")).isEqualTo(written);
+
+        Background<Integer> eviction = Background.call(() -> write(late, "b")).awaitBlocked();
+        await().until(() -> old.admin().hexists(writer.prefix() + ":1:control", "@tb"));
+        await().during(Duration.ofMillis(1200)).atMost(Duration.ofSeconds(10)).until(() -> !eviction.isDone());
+        question.open();
+        written = eviction.join();
+        assertThat(read(writer, "b")).isEqualTo(written);
+    }
+
+    @Test
     void sentinelsMayFailForAsLongAsThePrimaryIsKnownToBeThePrimary() {
         redis.sentinels().get(0).freeze();
         Node node = start(nodes.properties(
-                "tagcache.redis.timeout=2s", "tagcache.redis.connect-timeout=5s", "spring.data.redis.database=3"));
+                "tagcache.near.lease=3s",
+                "tagcache.redis.timeout=2s",
+                "tagcache.redis.connect-timeout=5s",
+                "spring.data.redis.database=3"));
         assertThat(status(node).outage()).isNull();
         cache("a", node);
         RedisServer replica = redis.servers().get(1);
