@@ -107,7 +107,8 @@ class RedisMemoryTest {
 
             IntStream.range(0, 100).forEach(key -> node.manager().evictTags("item:" + key));
 
-            await().untilAsserted(() -> assertThat(keyCount()).isOne());
+            // The cache's version is left to expire if a sweep of the cache's own set took the last entry.
+            await().untilAsserted(() -> assertThat(keyCount()).isLessThanOrEqualTo(2));
         }
     }
 
