@@ -12,6 +12,7 @@ import io.tagcache.store.Stamp;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
@@ -28,6 +29,7 @@ public final class NearCache implements LogFollower {
 
     private final Cache<EntryKey, NearEntry> entries;
     private final Policy<EntryKey, NearEntry> quietly;
+    private final Shortcuts shortcuts;
 
     /** Counts what has been applied. It moves after the cells die, so that an equal count means no new deaths. */
     private final AtomicLong changes = new AtomicLong();
@@ -37,9 +39,11 @@ public final class NearCache implements LogFollower {
     private volatile long leaseEnd = System.nanoTime();
 
     public NearCache(long maxBytes) {
+        this.shortcuts = new Shortcuts(maxBytes);
         this.entries = Caffeine.newBuilder()
                 .maximumWeight(maxBytes)
                 .weigher((EntryKey key, NearEntry entry) -> key.weight() + entry.weight())
+                .removalListener((key, entry, cause) -> shortcuts.remove(Objects.requireNonNull(entry)))
                 .executor(Runnable::run)
                 .build();
         this.quietly = entries.policy();
@@ -50,7 +54,7 @@ public final class NearCache implements LogFollower {
         if (!isLeased(now)) {
             return null;
         }
-        NearEntry entry = quietly.getIfPresentQuietly(key);
+        NearEntry entry = find(key);
         if (entry == null || !entry.isAlive(changes.get())) {
             return null;
         }
@@ -60,14 +64,21 @@ public final class NearCache implements LogFollower {
         return entry;
     }
 
+    private @Nullable NearEntry find(EntryKey key) {
+        NearEntry entry = shortcuts.find(key);
+        return entry == null ? quietly.getIfPresentQuietly(key) : entry;
+    }
+
     @SuppressWarnings({"CheckReturnValue", "ReturnValueIgnored"}) // The read is made for the eviction policy to see.
     private void recordUse(EntryKey key) {
         entries.getIfPresent(key);
     }
 
-    /** Returns whether a copy is still here that has been evicted, which suggests that the store has no entry either. */
+    /**
+     * Returns whether a copy is still here that has been evicted, which suggests that the store has no entry either.
+     */
     public boolean holdsEvicted(EntryKey key) {
-        NearEntry entry = quietly.getIfPresentQuietly(key);
+        NearEntry entry = find(key);
         return entry != null && !entry.isAlive(changes.get());
     }
 
@@ -80,7 +91,10 @@ public final class NearCache implements LogFollower {
         RecentEvictions stretch = recent;
         NearEntry.Cell[] cells = stretch.cellsOf(key.id(), header.tags());
         if (stretch.spares(key.id(), header.tags(), asOf, Set.of())) {
-            entries.put(key, new NearEntry(key, header, value, cells, original));
+            NearEntry entry = new NearEntry(key, header, value, cells, original);
+            // First, so that the entry's removal, however soon it comes, finds the shortcut to remove.
+            shortcuts.add(entry);
+            entries.put(key, entry);
         }
     }
 

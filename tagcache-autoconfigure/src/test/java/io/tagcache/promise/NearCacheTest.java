@@ -10,6 +10,7 @@ import io.tagcache.testing.Node;
 import io.tagcache.testing.NodeProcess;
 import io.tagcache.testing.RedisServer;
 import java.time.Duration;
+import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -52,6 +53,19 @@ class NearCacheTest {
                     .count();
 
             assertThat(near).isBetween(10L, 1024 * 1024 / 10_000L);
+        }
+    }
+
+    @Test
+    void keysWithOneHashCodeEachGetTheirOwnNearCopy() {
+        List<String> keys = List.of("AaAa", "AaBB", "BBAa", "BBBB");
+        try (Node node =
+                Node.on(server).patient().properties("tagcache.near.lease=1m").start()) {
+            keys.forEach(key -> node.cache("items").get(key, () -> key));
+            server.lose(node.prefix() + ":1:e*");
+
+            assertThat(keys.stream().map(key -> node.cache("items").get(key, String.class)))
+                    .containsExactlyElementsOf(keys);
         }
     }
 
