@@ -31,12 +31,16 @@ final class MergedReads {
     private final RedisClusterAsyncCommands<byte[], byte[]> redis;
     private final Wire wire;
     private final byte[] control;
+    private final String headKey;
+    private final boolean clustered;
     private final int mostKeys;
     private final AtomicReference<@Nullable CompletableFuture<Stamp>> nextHead = new AtomicReference<>();
     private final Queue<Read> waiting = new ConcurrentLinkedQueue<>();
 
     MergedReads(RedisClusterAsyncCommands<byte[], byte[]> redis, Wire wire, KeyLayout layout, boolean clustered) {
         this.control = layout.control().getBytes(UTF_8);
+        this.headKey = layout.head();
+        this.clustered = clustered;
         this.redis = redis;
         this.wire = wire;
         // Keys seldom share a slot, and a command with several is refused while their slot moves.
@@ -49,8 +53,14 @@ final class MergedReads {
         return read.values;
     }
 
-    CompletableFuture<Stamp> head() {
-        return Objects.requireNonNull(nextHead.updateAndGet(head -> head == null ? new CompletableFuture<>() : head));
+    /** One server keeps a copy of the head in a string. On Cluster it is read from the control key, once a flush. */
+    CompletableFuture<WithHead> addWithHead(String key, int weight) {
+        if (!clustered) {
+            return add(List.of(key, headKey), weight).thenApply(values -> new WithHead(values[0], position(values[1])));
+        }
+        CompletableFuture<Stamp> head =
+                Objects.requireNonNull(nextHead.updateAndGet(next -> next == null ? new CompletableFuture<>() : next));
+        return add(List.of(key), weight).thenCombine(head, (values, last) -> new WithHead(values[0], last));
     }
 
     void flush() {
@@ -77,6 +87,23 @@ final class MergedReads {
                         Long.parseLong(new String(fields.get(1).getValue(), UTF_8)))
                 : Stamp.NONE;
     }
+
+    private static Stamp position(byte @Nullable [] head) {
+        if (head == null || head.length != 2 * Long.BYTES) {
+            return Stamp.NONE;
+        }
+        ByteBuffer in = ByteBuffer.wrap(head);
+        return new Stamp(in.getLong(), in.getLong());
+    }
+
+    /**
+     * A read, and how far the log had got when it was asked for.
+     *
+     * @param value null if the key is missing
+     * @param head the position of the log's last record, or {@link Stamp#NONE} if it could not be read
+     */
+    @SuppressWarnings("ArrayRecordComponent") // Values can be large, and are neither copied nor compared.
+    record WithHead(byte @Nullable [] value, Stamp head) {}
 
     private static final class Read {
 

@@ -10,7 +10,6 @@ import io.lettuce.core.codec.ByteArrayCodec;
 import io.lettuce.core.output.ArrayOutput;
 import io.lettuce.core.protocol.CommandArgs;
 import io.lettuce.core.protocol.CommandType;
-import io.tagcache.store.Stamp;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.EnumMap;
@@ -31,8 +30,8 @@ import java.util.function.Function;
 
 /**
  * Merges the requests of concurrent callers into few commands: reads into one {@code MGET}, and like steps of a
- * slot into one script. Nothing waits for company. Requests gather only while the I/O thread is busy, and are sent when it
- * gets to them.
+ * slot into one script. Nothing waits for company. Requests gather only while the I/O thread is busy, and are sent when
+ * it gets to them.
  */
 final class Pipeline {
 
@@ -80,17 +79,12 @@ final class Pipeline {
      * @param weight the expected {@linkplain Step#weightOf weight} of the first key's value
      */
     CompletableFuture<byte[][]> get(List<String> keys, int weight) {
-        if (wire.isCongested()) {
-            return congested();
-        }
-        CompletableFuture<byte[][]> values = reads.add(keys, weight);
-        flushUnlessHeld();
-        return values;
+        return wire.isCongested() ? congested() : flushed(reads.add(keys, weight));
     }
 
-    /** Reads the position of the log's last record from the control key, or {@link Stamp#NONE}. It goes out with the next {@link #get}. */
-    CompletableFuture<Stamp> head() {
-        return reads.head();
+    /** Reads one key as {@link #get} does, and the log's head in the same round trip. */
+    CompletableFuture<MergedReads.WithHead> getWithHead(String key, int weight) {
+        return wire.isCongested() ? congested() : flushed(reads.addWithHead(key, weight));
     }
 
     CompletableFuture<Step.Reply> run(Step step) {
@@ -98,8 +92,7 @@ final class Pipeline {
             return congested();
         }
         steps.add(step);
-        flushUnlessHeld();
-        return step.reply;
+        return flushed(step.reply);
     }
 
     void together(Runnable action) {
@@ -140,10 +133,12 @@ final class Pipeline {
         return SlotHash.getSlot(key.getBytes(UTF_8));
     }
 
-    private void flushUnlessHeld() {
+    /** Has a request that was just queued sent, unless it is to wait for others. */
+    private <T> CompletableFuture<T> flushed(CompletableFuture<T> answer) {
         if (holds.get() == 0) {
             flushSoon();
         }
+        return answer;
     }
 
     private void flushSoon() {

@@ -12,7 +12,6 @@ import io.tagcache.store.Header;
 import io.tagcache.store.Stamp;
 import io.tagcache.store.Store;
 import io.tagcache.store.TagIds;
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -60,32 +59,17 @@ final class Reads {
     private CompletableFuture<Found> readByLog(Pipeline pipeline, EntryKey key, ReadHabits habits) {
         String entry = layout.key(ENTRY, key.id());
         if (member.follower.isLeased(System.nanoTime())) {
-            return fetch(
-                    pipeline, List.of(entry), habits, (header, values) -> isValid(pipeline, header, values[0], true));
+            return pipeline.get(List.of(entry), habits.weight())
+                    .thenCompose(values -> judgeByLog(pipeline, values[0], true, habits));
         }
         // With no lease, an eviction may have returned that this node has not heard of yet.
-        if (pipeline.isClustered()) {
-            CompletableFuture<Stamp> head = pipeline.head();
-            return fetch(
-                    pipeline,
-                    List.of(entry),
-                    habits,
-                    (header, values) ->
-                            head.thenCompose(last -> isValid(pipeline, header, values[0], hasApplied(last))));
-        }
-        return fetch(
-                pipeline,
-                List.of(entry, layout.head()),
-                habits,
-                (header, values) -> isValid(pipeline, header, values[0], hasApplied(position(values[1]))));
+        return pipeline.getWithHead(entry, habits.weight())
+                .thenCompose(read -> judgeByLog(pipeline, read.value(), hasApplied(read.head()), habits));
     }
 
-    private static Stamp position(byte @Nullable [] head) {
-        if (head == null || head.length != 2 * Long.BYTES) {
-            return Stamp.NONE;
-        }
-        ByteBuffer in = ByteBuffer.wrap(head);
-        return new Stamp(in.getLong(), in.getLong());
+    private CompletableFuture<Found> judgeByLog(
+            Pipeline pipeline, byte @Nullable [] bytes, boolean logIsCurrent, ReadHabits habits) {
+        return judge(bytes, habits, (header, entry) -> isValid(pipeline, header, entry, logIsCurrent));
     }
 
     private boolean hasApplied(Stamp head) {
@@ -99,32 +83,30 @@ final class Reads {
         expected.addAll(TagIds.ofTags(knownTags));
         List<String> keys = new ArrayList<>(expected.size() + 1);
         keys.add(layout.key(ENTRY, key.id()));
-        return fetch(pipeline, addVersionKeys(keys, expected), habits, (header, values) -> {
-            boolean guessed = header.tags().equals(expected);
-            habits.guessed(guessed);
-            boolean matches = guessed && EntryFormat.hasVersions(values[0], values, 1);
-            // Another shard may have given its version before a fill, and this one its entry after it.
-            return matches || (guessed && !pipeline.isClustered())
-                    ? completedFuture(matches)
-                    : isValid(pipeline, header, values[0], false);
-        });
+        return pipeline.get(addVersionKeys(keys, expected), habits.weight())
+                .thenCompose(values -> judge(values[0], habits, (header, entry) -> {
+                    boolean guessed = header.tags().equals(expected);
+                    habits.guessed(guessed);
+                    boolean matches = guessed && EntryFormat.hasVersions(entry, values, 1);
+                    // Another shard may have given its version before a fill, and this one its entry after it.
+                    return matches || (guessed && !pipeline.isClustered())
+                            ? completedFuture(matches)
+                            : isValid(pipeline, header, entry, false);
+                }));
     }
 
-    /** Fetches an entry and the keys that follow it in one request, and has the entry judged if there is one. */
-    private CompletableFuture<Found> fetch(
-            Pipeline pipeline,
-            List<String> keys,
-            ReadHabits habits,
-            BiFunction<Header, byte[][], CompletableFuture<Boolean>> judge) {
-        return pipeline.get(keys, habits.weight()).thenCompose(values -> {
-            byte[] bytes = values[0];
-            Header header = bytes != null && isCurrent(bytes) ? format.header(bytes, bytes.length) : null;
-            if (header == null) {
-                return completedFuture(Found.missing(bytes == null ? Header.NO_TOKEN : EntryFormat.token(bytes)));
-            }
-            return judge.apply(header, values)
-                    .thenApply(valid -> valid ? found(header, bytes, habits) : Found.missing(header.token()));
-        });
+    /** Takes what lay under an entry's key, and has it checked if it is an entry of this epoch. */
+    private CompletableFuture<Found> judge(
+            byte @Nullable [] bytes, ReadHabits habits, BiFunction<Header, byte[], CompletableFuture<Boolean>> check) {
+        if (bytes == null) {
+            return completedFuture(Found.missing(Header.NO_TOKEN));
+        }
+        Header header = isCurrent(bytes) ? format.header(bytes, bytes.length) : null;
+        if (header == null) {
+            return completedFuture(Found.missing(EntryFormat.token(bytes)));
+        }
+        return check.apply(header, bytes)
+                .thenApply(valid -> valid ? found(header, bytes, habits) : Found.missing(header.token()));
     }
 
     CompletableFuture<Found> claim(Pipeline pipeline, EntryKey key, long rejected, long lock) {
