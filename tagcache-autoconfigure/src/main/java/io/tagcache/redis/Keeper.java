@@ -126,7 +126,8 @@ final class Keeper implements AutoCloseable {
                     + "*, so each eviction waits for the heartbeats of the other nodes");
         }
         session.open(log, evictions);
-        link.verify();
+        // Joining may have taken longer than a confirmation lasts.
+        link.confirm();
         log.sync(Mode.HEARTBEAT).join();
         heartbeats = log.startHeartbeats();
     }
