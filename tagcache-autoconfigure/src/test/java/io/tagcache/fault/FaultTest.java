@@ -49,7 +49,10 @@ class FaultTest {
         Verdict verdict = new Verdict(histories, faults.failovers);
 
         print(took, faults, verdict);
-        assertThat(verdict.examples).as("stale reads, with seed %d", SEED).isEmpty();
+        assertThat(verdict.examples.stream()
+                        .map(stale -> stale + " " + faults.before(stale.read().time())))
+                .as("stale reads, with seed %d", SEED)
+                .isEmpty();
         assertThat(verdict.exceptions).as("calls that threw").isZero();
         assertThat(faults.count()).isGreaterThanOrEqualTo(FAULTS);
         assertThat(verdict.operations).isGreaterThanOrEqualTo(OPERATIONS);

@@ -14,7 +14,9 @@ import java.util.Collections;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Random;
+import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
@@ -31,6 +33,7 @@ final class Faults {
     private final Fleet fleet;
     private final Random random;
     private final List<Kind> round = new ArrayList<>();
+    private final NavigableMap<Long, Kind> timeline = new TreeMap<>();
 
     enum Kind {
         PRIMARY_KILLED,
@@ -64,10 +67,19 @@ final class Faults {
         }
         Kind kind = round.remove(0);
         repairReplication();
+        timeline.put(System.nanoTime(), kind);
         cause(kind, redis.master(), random.nextInt(Fleet.SIZE));
         counts.merge(kind, 1, Integer::sum);
         fleet.awaitCaching();
         pause(300, 1200);
+    }
+
+    /** Names the last two faults that had begun at a time. */
+    List<String> before(long time) {
+        return timeline.headMap(time, true).descendingMap().entrySet().stream()
+                .limit(2)
+                .map(fault -> TimeUnit.NANOSECONDS.toMillis(time - fault.getKey()) + " ms after " + fault.getValue())
+                .toList();
     }
 
     private void cause(Kind kind, RedisServer primary, int place) {

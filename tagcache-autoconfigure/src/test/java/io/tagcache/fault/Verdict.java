@@ -30,7 +30,8 @@ final class Verdict {
 
     long excusedReads;
 
-    final List<String> examples = new ArrayList<>();
+    /** The first few violations. */
+    final List<Violation> examples = new ArrayList<>();
 
     private final List<Event> writes = new ArrayList<>();
     private final List<Event> replays = new ArrayList<>();
@@ -45,6 +46,8 @@ final class Verdict {
      * @param noticed one lease after the sentinels named it
      */
     record Failover(long began, long noticed) {}
+
+    record Violation(Event read, int requiredVersion) {}
 
     Verdict(Path histories, List<Failover> failovers) {
         History.forEach(histories, this::collect);
@@ -98,7 +101,7 @@ final class Verdict {
         excusableReads += required == latest ? 0 : 1;
         if (read.version() < required) {
             if (violations++ < 10) {
-                examples.add(read + " after the eviction for version " + required);
+                examples.add(new Violation(read, required));
             }
         } else if (read.version() < latest) {
             excusedReads++;
