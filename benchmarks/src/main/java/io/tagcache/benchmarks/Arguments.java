@@ -93,7 +93,7 @@ final class Arguments {
     }
 
     List<String> jvmArguments() {
-        return Stream.concat(Stream.of("-Xms1g", "-Xmx1g"), given.valuesOf(jvm).stream())
+        return Stream.concat(Stream.of("-Xms1g", "-Xmx1g", "-XX:+AlwaysPreTouch"), given.valuesOf(jvm).stream())
                 .toList();
     }
 

@@ -5,13 +5,16 @@ import io.tagcache.benchmarks.app.Scenario.Store;
 import io.tagcache.benchmarks.app.Scenario.Work;
 import io.tagcache.benchmarks.fork.Costs;
 import io.tagcache.benchmarks.fork.RedisCli;
+import io.tagcache.benchmarks.fork.Steal;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import joptsimple.OptionException;
 import org.openjdk.jmh.results.RunResult;
 import org.openjdk.jmh.runner.RunnerException;
@@ -21,8 +24,14 @@ public final class Bench {
 
     private static final Path OUTPUT = Path.of("benchmarks", "target", "results");
 
+    /** A fork that lost more of its processor time to the machine's host is run again. */
+    private static final double MOST_STEAL = 0.025;
+
+    private static final int MOST_ATTEMPTS = 6;
+
     private final Map<Cell, Figures> results = new LinkedHashMap<>();
     private final List<Cell> failed = new ArrayList<>();
+    private final Set<String> disturbed = new LinkedHashSet<>();
     private final Servers servers = new Servers();
     private final long start = System.nanoTime();
     private final Arguments arguments;
@@ -59,12 +68,18 @@ public final class Bench {
         for (Row row : rows) {
             measure(row);
             // Written after each row, so that a run that is cut short leaves what it has.
-            Files.writeString(tables, Report.of(rows, results) + machine);
+            Files.writeString(tables, Report.of(rows, results) + machine + disturbances());
             Files.writeString(chart, Chart.of(charted, results));
         }
         System.out.printf("%n%s%nWrote %s and %s%n", Files.readString(tables), tables, chart);
         failed.forEach(cell -> System.out.println("FAILED: " + cell));
         return failed.isEmpty();
+    }
+
+    private String disturbances() {
+        return disturbed.isEmpty()
+                ? ""
+                : "- The host was busy in every attempt at: " + String.join(", ", disturbed) + "\n";
     }
 
     /** Contenders take turns, so that a change in the machine's speed affects them alike. */
@@ -91,7 +106,7 @@ public final class Bench {
         Work work = cell.scenario().work();
         String outcome;
         try {
-            RunResult result = forks.run(cell, servers.ports(cell.scenario().store()));
+            RunResult result = undisturbed(row, cell);
             results.computeIfAbsent(cell, unused -> new Figures(work)).add(result);
             Figures alone = new Figures(work);
             alone.add(result);
@@ -101,6 +116,25 @@ public final class Bench {
             failed.add(cell);
             outcome = "FAILED";
         }
+        print(row, cell, outcome);
+    }
+
+    private RunResult undisturbed(Row row, Cell cell) throws Exception {
+        for (int attempt = 1; ; attempt++) {
+            RunResult result = forks.run(cell, servers.ports(cell.scenario().store()));
+            double stolen = Steal.shareOf(result);
+            if (stolen <= MOST_STEAL) {
+                return result;
+            }
+            print(row, cell, "the host took %.0f%% of the time".formatted(100 * stolen));
+            if (attempt == MOST_ATTEMPTS) {
+                disturbed.add("`" + row.name() + "` (" + cell.contender().title() + ")");
+                return result;
+            }
+        }
+    }
+
+    private void print(Row row, Cell cell, String outcome) {
         System.out.printf(
                 "%4.0f s  %-26s %-22s %s%n",
                 (System.nanoTime() - start) / 1e9, row.name(), cell.contender().title(), outcome);

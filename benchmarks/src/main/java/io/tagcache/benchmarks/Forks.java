@@ -7,6 +7,7 @@ import io.tagcache.benchmarks.fork.Costs;
 import io.tagcache.benchmarks.fork.Eviction;
 import io.tagcache.benchmarks.fork.Memory;
 import io.tagcache.benchmarks.fork.Start;
+import io.tagcache.benchmarks.fork.Steal;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -34,6 +35,7 @@ record Forks(Arguments arguments, Path log) {
                 .jvmArgs(arguments.jvmArguments().toArray(String[]::new))
                 // Otherwise JMH waits for the threads that a contender leaves behind.
                 .jvmArgsAppend("-Djmh.shutdownTimeout=0")
+                .addProfiler(Steal.class)
                 .timeUnit(TimeUnit.SECONDS)
                 .shouldFailOnError(true)
                 .output(log.toString())

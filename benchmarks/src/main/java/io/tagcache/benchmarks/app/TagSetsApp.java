@@ -22,7 +22,10 @@ import org.springframework.data.redis.core.RedisTemplate;
 import org.springframework.data.redis.core.script.RedisScript;
 import org.springframework.data.redis.serializer.RedisSerializer;
 
-/** {@link RedisCacheApp} with a set of keys for each tag. A fill is one script, and so is an eviction. On Cluster, where the keys lie in different slots, a fill is one pipeline of plain commands. */
+/**
+ * {@link RedisCacheApp} with a set of keys for each tag. A fill is one script, and so is an eviction. On Cluster, where
+ * the keys lie in different slots, a fill is one pipeline of plain commands.
+ */
 @Import(CacheableArticles.class)
 @ImportAutoConfiguration(RedisAutoConfiguration.class)
 class TagSetsApp {
