@@ -10,7 +10,9 @@ import io.tagcache.core.Region;
 import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
 
-/** The meters of one cache. They have the tag keys that Boot gives any cache, or Prometheus would drop one of the two. */
+/**
+ * The meters of one cache. They have the tag keys that Boot gives any cache, or Prometheus would drop one of the two.
+ */
 final class CacheMeters extends CacheMeterBinder<Region> {
 
     private final Region region;

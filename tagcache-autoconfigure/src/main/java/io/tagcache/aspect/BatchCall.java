@@ -175,7 +175,9 @@ record BatchCall(
             return keys.stream().allMatch(key -> element(key).slot().isUnchanged());
         }
 
-        /** A database that ignores case answers "a" with "A". Then "a" must not be cached as absent, nor "A" be lost. */
+        /**
+         * A database that ignores case answers "a" with "A". Then "a" must not be cached as absent, nor "A" be lost.
+         */
         private void keepUnasked(Map<Object, Object> values, Set<Object> asked) {
             values.forEach((key, value) -> {
                 if (value != null && !asked.contains(key)) {

@@ -21,7 +21,9 @@ final class BeanAdvice {
     /** The methods that would silently lose our annotations if a proxy could not reach them. */
     private final List<BeanMethod> annotated = new ArrayList<>();
 
-    /** The target class is the one that Spring looks for its annotations in, which for a repository is not the bean's. */
+    /**
+     * The target class is the one that Spring looks for its annotations in, which for a repository is not the bean's.
+     */
     BeanAdvice(
             String beanName,
             Class<?> beanClass,

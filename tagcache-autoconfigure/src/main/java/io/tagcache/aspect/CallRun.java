@@ -12,7 +12,10 @@ import io.tagcache.core.Miss;
 import io.tagcache.core.Policy;
 import java.util.concurrent.CompletableFuture;
 
-/** The flow of a call, in Spring's order: early evictions, lookups until one hits, the {@link MethodRun}, late evictions. */
+/**
+ * The flow of a call, in Spring's order: early evictions, lookups until one hits, the {@link MethodRun}, late
+ * evictions.
+ */
 final class CallRun {
 
     private final Call call;

@@ -89,7 +89,10 @@ final class EvictTagsInterceptor implements MethodInterceptor {
             });
         }
 
-        /** A tag that is lost fails the call, since entries may now be stale, but does not hide the method's own failure. */
+        /**
+         * A tag that is lost fails the call, since entries may now be stale, but does not hide the method's own
+         * failure.
+         */
         private Outcome reporting(List<RuntimeException> failures, Outcome outcome) {
             if (failures.isEmpty()) {
                 return outcome;

@@ -2,7 +2,9 @@ package io.tagcache.aspect;
 
 import io.tagcache.aspect.expression.Mistake;
 
-/** Stops start-up when a cache annotation cannot do what it says. It names the class, the method, the cause and a fix. */
+/**
+ * Stops start-up when a cache annotation cannot do what it says. It names the class, the method, the cause and a fix.
+ */
 public final class InvalidCacheAnnotationException extends RuntimeException {
 
     private static final long serialVersionUID = 1L;

@@ -62,7 +62,9 @@ final class MethodRun {
         });
     }
 
-    /** Reloads one entry for nobody. Its caller has gone on, and may be changing the arguments, hence the second look. */
+    /**
+     * Reloads one entry for nobody. Its caller has gone on, and may be changing the arguments, hence the second look.
+     */
     void reload(Slot slot, Miss miss) {
         claim(slot, miss);
         if (!keysAreUnchanged()) {

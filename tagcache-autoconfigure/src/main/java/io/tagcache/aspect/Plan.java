@@ -58,7 +58,9 @@ record Plan(
         return Outcome.of(shape.fromCache(hit.value()));
     }
 
-    /** {@return {@code #result} for an operation that stores; Spring unwraps only an Optional that is returned as such} */
+    /**
+     * {@return {@code #result} for an operation that stores; Spring unwraps only an Optional that is returned as such}
+     */
     @Nullable
     Object resultOf(@Nullable Object value) {
         return springs && !shape.isBlocking() ? value : ObjectUtils.unwrapOptional(value);

@@ -14,7 +14,9 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.core.ResolvableType;
 import org.springframework.util.ClassUtils;
 
-/** {@code @CacheTagged} alone on a method: one operation that reads, for the whole call or for each element of a batch. */
+/**
+ * {@code @CacheTagged} alone on a method: one operation that reads, for the whole call or for each element of a batch.
+ */
 final class TaggedRead {
 
     private final BeanMethod method;

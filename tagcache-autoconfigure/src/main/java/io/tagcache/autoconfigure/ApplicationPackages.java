@@ -8,7 +8,9 @@ import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.ComponentScan;
 import org.springframework.util.StringUtils;
 
-/** Finds the application's own packages from its beans, since under a test or a launcher the main method is another's. */
+/**
+ * Finds the application's own packages from its beans, since under a test or a launcher the main method is another's.
+ */
 final class ApplicationPackages {
 
     private ApplicationPackages() {}

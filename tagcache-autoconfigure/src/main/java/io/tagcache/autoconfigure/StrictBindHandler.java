@@ -47,7 +47,10 @@ final class StrictBindHandler extends AbstractBindHandler {
         return READERS.keySet();
     }
 
-    /** A section's own value, such as an empty {@code near:} in YAML, would fail on Boot 3 and hide the section on Boot 4. */
+    /**
+     * A section's own value, such as an empty {@code near:} in YAML, would fail on Boot 3 and hide the section on Boot
+     * 4.
+     */
     @Override
     public <T> @Nullable Bindable<T> onStart(ConfigurationPropertyName name, Bindable<T> target, BindContext context) {
         boolean section = UnknownProperties.isSection(name.toString());

@@ -17,7 +17,10 @@ public class TagCacheProperties {
     /** Where entries are kept. */
     private Store store = Store.REDIS;
 
-    /** Start of every Redis key. Applications share entries and tags only if they share it. Defaults to spring.application.name, else the main class's package, after any spring.cache.redis.key-prefix. */
+    /**
+     * Start of every Redis key. Applications share entries and tags only if they share it. Defaults to
+     * spring.application.name, else the main class's package, after any spring.cache.redis.key-prefix.
+     */
     private @Nullable String keyPrefix;
 
     /** Time to live of entries that are given no other. Defaults to spring.cache.redis.time-to-live, else 1h. */
@@ -26,7 +29,10 @@ public class TagCacheProperties {
     /** Whether null results are cached. Defaults to spring.cache.redis.cache-null-values, else true. */
     private @Nullable Boolean cacheNullValues;
 
-    /** Packages whose classes may be decoded, beyond the application's own packages, declared return types, and the value types of the JDK and Spring. */
+    /**
+     * Packages whose classes may be decoded, beyond the application's own packages, declared return types, and the
+     * value types of the JDK and Spring.
+     */
     private List<String> allowedPackages = new ArrayList<>();
 
     private final Near near = new Near();
@@ -120,7 +126,10 @@ public class TagCacheProperties {
         /** Size of the near cache, for all caches together. */
         private DataSize maxSize = DataSize.ofMegabytes(64);
 
-        /** How long a node serves near hits without hearing from Redis, and so the longest that a dead node delays an eviction. */
+        /**
+         * How long a node serves near hits without hearing from Redis, and so the longest that a dead node delays an
+         * eviction.
+         */
         private Duration lease = Duration.ofSeconds(1);
 
         public boolean isEnabled() {
@@ -157,7 +166,9 @@ public class TagCacheProperties {
         /** How long to wait for a connection. */
         private Duration connectTimeout = Duration.ofSeconds(2);
 
-        /** Number of evicted tags to keep for replay while Redis is unreachable. Past it, the replay evicts everything. */
+        /**
+         * Number of evicted tags to keep for replay while Redis is unreachable. Past it, the replay evicts everything.
+         */
         private int maxUndelivered = 100_000;
 
         public Duration getTimeout() {

@@ -110,7 +110,9 @@ final class AllowList {
                 || prefixes.stream().anyMatch(prefix -> prefix.equals("*") || isWithin(type, prefix));
     }
 
-    /** A declared type admits its subtypes, but only those of its own library, so that no interface admits everything. */
+    /**
+     * A declared type admits its subtypes, but only those of its own library, so that no interface admits everything.
+     */
     private boolean isDeclared(Class<?> type, @Nullable Class<?> ancestor) {
         return ancestor != null
                 && ((declared.contains(ancestor) && isWithin(type, ancestor.getPackageName()))

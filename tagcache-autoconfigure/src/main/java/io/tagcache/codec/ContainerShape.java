@@ -10,7 +10,9 @@ import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** The JDK's mutable collections and maps. Their parts are at most one setting, then the elements or keys and values. */
+/**
+ * The JDK's mutable collections and maps. Their parts are at most one setting, then the elements or keys and values.
+ */
 final class ContainerShape extends Shape {
 
     /** Creates an empty container with room for its elements. */

@@ -5,7 +5,9 @@ import java.util.Arrays;
 import java.util.Objects;
 import java.util.function.Supplier;
 
-/** The application's own codec, held to the promise of the default format: a value comes back the same or is refused. */
+/**
+ * The application's own codec, held to the promise of the default format: a value comes back the same or is refused.
+ */
 final class CustomFormat implements Format {
 
     private final ValueCodec codec;

@@ -6,15 +6,20 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.cache.interceptor.SimpleKey;
 
 /** Takes apart the usual keys of several arguments, which is quicker than writing their text. */
-final class FlatKeys {
+public final class FlatKeys {
 
     /** So few scalars cannot pass the limit on a key's text. */
     private static final int MOST_PARTS = 32;
 
     private FlatKeys() {}
 
-    /** See {@link Keys#flatten}. */
-    static @Nullable Object @Nullable [] flatten(Object key) {
+    /**
+     * Takes apart a short key that is made of scalars, nulls and records of these, as most lists of arguments are.
+     *
+     * @param key a key that is not a scalar
+     * @return immutable parts that equal another key's exactly when their texts are equal, or null for any other key
+     */
+    public static @Nullable Object @Nullable [] flatten(Object key) {
         List<@Nullable Object> parts = new ArrayList<>(8);
         Class<?> type = key.getClass();
         boolean flat;

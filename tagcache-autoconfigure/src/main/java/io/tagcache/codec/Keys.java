@@ -44,16 +44,6 @@ public final class Keys {
     }
 
     /**
-     * Takes apart a short key that is made of scalars, nulls and records of these, as most lists of arguments are.
-     *
-     * @param key a key that is not a scalar
-     * @return immutable parts that equal another key's exactly when their texts are equal, or null for any other key
-     */
-    public static @Nullable Object @Nullable [] flatten(Object key) {
-        return FlatKeys.flatten(key);
-    }
-
-    /**
      * Writes a key's type and content as text that is the same on every JVM, and is well-formed Unicode.
      *
      * @param key the key

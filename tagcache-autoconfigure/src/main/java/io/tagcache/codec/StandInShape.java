@@ -18,7 +18,9 @@ import java.util.TreeSet;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** Objects that only make sense beside another, such as views and Hibernate's proxies. A plain one takes their place. */
+/**
+ * Objects that only make sense beside another, such as views and Hibernate's proxies. A plain one takes their place.
+ */
 final class StandInShape extends Shape {
 
     private final UnaryOperator<Object> toPlain;

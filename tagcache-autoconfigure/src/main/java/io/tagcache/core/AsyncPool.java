@@ -6,8 +6,8 @@ import java.util.concurrent.ForkJoinWorkerThread;
 /**
  * The threads that run async callers' steps and background reloads, which may block. They start on demand.
  *
- * <p>Reactor's elastic scheduler would deadlock: once it is full it queues a step behind a busy thread, which may be the
- * very one that waits for that step. Here any idle thread takes it.
+ * <p>Reactor's elastic scheduler would deadlock: once it is full it queues a step behind a busy thread, which may be
+ * the very one that waits for that step. Here any idle thread takes it.
  */
 final class AsyncPool {
 

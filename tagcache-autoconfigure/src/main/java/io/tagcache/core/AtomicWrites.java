@@ -14,7 +14,9 @@ import org.jspecify.annotations.Nullable;
 /** The writes of one cache that depend on what it holds. They take no lock, and are for blocking callers. */
 final class AtomicWrites {
 
-    /** Each further attempt means that the key was evicted again, and an entry that is evicted at once may be left out. */
+    /**
+     * Each further attempt means that the key was evicted again, and an entry that is evicted at once may be left out.
+     */
     private static final int MOST_ATTEMPTS = 10;
 
     private final Region region;

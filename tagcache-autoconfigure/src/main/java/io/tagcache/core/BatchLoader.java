@@ -19,8 +19,8 @@ public interface BatchLoader<K> {
     Collection<String> knownTags(K element);
 
     /**
-     * Loads the elements, inside {@link Load#call}. It is called again for those that another caller was loading and did
-     * not store, and on the pool for those that are past {@code refreshAfter}.
+     * Loads the elements, inside {@link Load#call}. It is called again for those that another caller was loading and
+     * did not store, and on the pool for those that are past {@code refreshAfter}.
      */
     CompletableFuture<? extends Map<K, ?>> load(Set<K> missing, Load load) throws Throwable;
 

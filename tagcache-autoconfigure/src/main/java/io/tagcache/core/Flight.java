@@ -53,8 +53,8 @@ final class Flight {
      *
      * @param entry the value and its tags
      * @param stamp how old its data is, or null if it was read from the store
-     * @param validAt a time at which no eviction of it had returned. Only a caller that arrived before then may take it:
-     *     a later one may have seen such an eviction return.
+     * @param validAt a time at which no eviction of it had returned. Only a caller that arrived before then may take
+     *     it: a later one may have seen such an eviction return.
      */
     record Value(Entry entry, @Nullable Stamp stamp, long validAt) implements Landing {}
 

@@ -37,8 +37,8 @@ public final class Hit implements Lookup {
     /**
      * Starts a reload in the background, outside the caller's load and transaction.
      *
-     * @param reload is run on the pool, unless some node is reloading the entry or has done so. It must end the miss, and
-     *     need not wait for that.
+     * @param reload is run on the pool, unless some node is reloading the entry or has done so. It must end the miss,
+     *     and need not wait for that.
      */
     public void refresh(Consumer<Miss> reload) {
         Caller background = region.engine.asyncCaller(null, null);

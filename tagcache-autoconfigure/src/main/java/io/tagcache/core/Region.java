@@ -131,7 +131,9 @@ public final class Region {
         return new Load(caller.load, loading, engine.observe("tagcache.load", "cache", name, caller));
     }
 
-    /** Begins an overwrite, which evicts as {@link #evict} does. Its value must be made after the future has completed. */
+    /**
+     * Begins an overwrite, which evicts as {@link #evict} does. Its value must be made after the future has completed.
+     */
     public CompletableFuture<Write> beginPut(Caller caller) {
         CompletableFuture<Stamp> now = caller.transaction == null
                 ? engine.store.stamp()

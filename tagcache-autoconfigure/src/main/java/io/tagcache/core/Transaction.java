@@ -144,8 +144,8 @@ final class Transaction {
      * write also evicts its key.
      *
      * @param began the mark before the value was made
-     * @return false if that is now the caller's job: to store a load that has outlived the commit, or to evict the key of
-     *     a write that has outlived the transaction
+     * @return false if that is now the caller's job: to store a load that has outlived the commit, or to evict the key
+     *     of a write that has outlived the transaction
      */
     synchronized boolean stage(Staged entry, int began) {
         Header header = entry.entry().header();

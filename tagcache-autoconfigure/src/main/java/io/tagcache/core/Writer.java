@@ -106,8 +106,8 @@ final class Writer {
     }
 
     /**
-     * Stores an entry whose key the writer has just evicted. Of two writers that overlap, neither can know who wrote the
-     * database last, so the second to evict finds the key contested and leaves it empty.
+     * Stores an entry whose key the writer has just evicted. Of two writers that overlap, neither can know who wrote
+     * the database last, so the second to evict finds the key contested and leaves it empty.
      *
      * @param stamp from before the value was made
      */

@@ -4,7 +4,9 @@ import io.tagcache.store.TagIds;
 import java.util.HexFormat;
 import java.util.List;
 
-/** The names of keys and channels. The keys of one id share a Cluster slot. {@code prelude.lua} makes the same names. */
+/**
+ * The names of keys and channels. The keys of one id share a Cluster slot. {@code prelude.lua} makes the same names.
+ */
 final class KeyLayout {
 
     static final char ENTRY = 'e';

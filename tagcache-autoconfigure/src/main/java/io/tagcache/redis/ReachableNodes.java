@@ -14,8 +14,8 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 
 /**
- * Finds the nodes of a Cluster that can be asked for its slots. Left to itself, Lettuce would wait for each silent node,
- * and log each dead one, at every attempt of an outage.
+ * Finds the nodes of a Cluster that can be asked for its slots. Left to itself, Lettuce would wait for each silent
+ * node, and log each dead one, at every attempt of an outage.
  */
 final class ReachableNodes {
 

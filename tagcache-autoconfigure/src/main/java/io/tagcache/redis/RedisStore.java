@@ -227,7 +227,9 @@ public final class RedisStore implements Store {
                 log == null ? List.of() : log.nodes());
     }
 
-    /** A node whose check of the servers is overdue may be on a replaced primary, which misses the others' evictions. */
+    /**
+     * A node whose check of the servers is overdue may be on a replaced primary, which misses the others' evictions.
+     */
     private @Nullable LogReader forCalls() {
         return connector.confirmedFor() > 0 ? session.forReads() : null;
     }

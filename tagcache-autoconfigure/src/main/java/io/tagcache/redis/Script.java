@@ -11,8 +11,8 @@ import org.springframework.core.io.ClassPathResource;
 import org.springframework.data.redis.core.script.RedisScript;
 
 /**
- * The Lua scripts: one for each file in {@code steps}, with the parts of {@code shared} that it needs. Those that are due
- * together are sent in this order, so that a lock is released, and an entry stored, before either is asked for.
+ * The Lua scripts: one for each file in {@code steps}, with the parts of {@code shared} that it needs. Those that are
+ * due together are sent in this order, so that a lock is released, and an entry stored, before either is asked for.
  */
 enum Script {
     SYNC("mint", "log"),

@@ -1,5 +1,6 @@
 package io.tagcache.store;
 
+import io.tagcache.codec.FlatKeys;
 import io.tagcache.codec.Keys;
 import java.util.Arrays;
 import java.util.List;
@@ -10,7 +11,7 @@ public final class EntryKey {
 
     private final Space space;
 
-    /** What keys are compared by: a scalar, an array of {@linkplain Keys#flatten parts}, or else the text. */
+    /** What keys are compared by: a scalar, an array of {@linkplain FlatKeys#flatten parts}, or else the text. */
     private final Object value;
 
     /** What the text is made from, which cannot change; null if the value is the text. */
@@ -113,7 +114,7 @@ public final class EntryKey {
             if (key != null && Keys.isScalar(key)) {
                 return new EntryKey(this, key, key);
             }
-            @Nullable Object[] parts = key == null ? null : Keys.flatten(key);
+            @Nullable Object[] parts = key == null ? null : FlatKeys.flatten(key);
             return parts == null
                     ? new EntryKey(this, Keys.text(key), null)
                     : new EntryKey(this, parts, key instanceof Object[] elements ? elements.clone() : key);

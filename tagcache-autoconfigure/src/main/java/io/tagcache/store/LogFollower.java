@@ -17,7 +17,9 @@ public interface LogFollower {
 
     Stamp position();
 
-    /** Returns whether the records that have been applied reach back to the stamp, and show none of the tags after it. */
+    /**
+     * Returns whether the records that have been applied reach back to the stamp, and show none of the tags after it.
+     */
     boolean spares(List<String> tags, Stamp stamp);
 
     /** Sets the time, on the monotonic clock, until which no eviction returns before it has been applied here. */

@@ -26,7 +26,10 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.slf4j.LoggerFactory;
 
-/** What tests of failures share: a stand-in for the database, whose rows are counters, and what the store and Lettuce log. */
+/**
+ * What tests of failures share: a stand-in for the database, whose rows are counters, and what the store and Lettuce
+ * log.
+ */
 public abstract class Scene {
 
     protected static final String CACHE = "rows";

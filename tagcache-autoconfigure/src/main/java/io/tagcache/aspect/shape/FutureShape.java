@@ -130,7 +130,9 @@ final class FutureShape extends ReturnShape {
             ended = outcome.isDone();
         }
 
-        /** Runs the method here once the flow asks for it. If it has ended by then, so must the call: it may roll back. */
+        /**
+         * Runs the method here once the flow asks for it. If it has ended by then, so must the call: it may roll back.
+         */
         void serveUntil(CompletableFuture<?> delivered) {
             delivered.thenRun(() -> forCallingThread.complete(() -> {}));
             forCallingThread.join().run();

@@ -6,7 +6,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * How a method ended. A failure travels as a value, since a future would wrap it, and could not be told from its own.
  *
- * @param value what the method returned, or its future or {@code Mono} gave, or a list of what its {@code Flux} emitted, even before an error
+ * @param value what the method returned, or its future or {@code Mono} gave, or a list of what its {@code Flux} emitted,
+ *     even before an error
  * @param error what it failed with, if it did
  * @param cancelled whether it has that error because its caller gave up
  */
