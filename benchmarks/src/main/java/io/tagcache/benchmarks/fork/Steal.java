@@ -7,6 +7,7 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
+import java.util.Objects;
 import org.openjdk.jmh.infra.BenchmarkParams;
 import org.openjdk.jmh.infra.IterationParams;
 import org.openjdk.jmh.profile.InternalProfiler;
@@ -30,8 +31,11 @@ public class Steal implements InternalProfiler {
 
     /** Returns the share of the measured iterations' time that was stolen. */
     public static double shareOf(RunResult fork) {
-        return fork.getSecondaryResults().get(STOLEN).getScore()
-                / Math.max(1, fork.getSecondaryResults().get(ALL).getScore());
+        return total(fork, STOLEN) / Math.max(1, total(fork, ALL));
+    }
+
+    private static double total(RunResult fork, String name) {
+        return Objects.requireNonNull(fork.getSecondaryResults().get(name)).getScore();
     }
 
     @Override
