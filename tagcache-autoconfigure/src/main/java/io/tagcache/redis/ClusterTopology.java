@@ -24,15 +24,17 @@ final class ClusterTopology implements Topology {
     private final RedisClient probe;
     private final RedisClusterClient client;
     private final RedisAddresses addresses;
-    private final Duration timeout;
+    private final RedisSettings settings;
     private final boolean seedsOnly;
     private List<RedisURI> discovered = List.of();
     private volatile List<RedisURI> reachable = List.of();
 
-    ClusterTopology(RedisClient probe, RedisAddresses addresses, Duration timeout) {
+    private volatile long confirmedAt = System.nanoTime();
+
+    ClusterTopology(RedisClient probe, RedisAddresses addresses, RedisSettings settings) {
         this.probe = probe;
         this.addresses = addresses;
-        this.timeout = timeout;
+        this.settings = settings;
         this.client = new RedisClusterClient(probe.getResources(), addresses.uris()) {
             @Override
             protected Iterable<RedisURI> getTopologyRefreshSource() {
@@ -62,7 +64,7 @@ final class ClusterTopology implements Topology {
     public Connections connect(Collection<StatefulConnection<?, ?>> opened) {
         Set<RedisURI> candidates = new LinkedHashSet<>(addresses.uris());
         candidates.addAll(discovered);
-        reachable = ReachableNodes.among(candidates, probe, timeout);
+        reachable = ReachableNodes.among(candidates, probe, settings.timeout());
         client.refreshPartitions();
         if (!seedsOnly) {
             discovered = client.getPartitions().stream()
@@ -75,6 +77,17 @@ final class ClusterTopology implements Topology {
         StatefulRedisPubSubConnection<byte[], byte[]> subscriber = client.connectPubSub(ByteArrayCodec.INSTANCE);
         opened.add(subscriber);
         return new Connections(connection.async(), subscriber, () -> primaries(connection), true);
+    }
+
+    /** A primary that has been replaced redirects commands to its successor, which may have missed evictions. */
+    @Override
+    public long confirmedFor() {
+        return settings.lease().toNanos() - (System.nanoTime() - confirmedAt);
+    }
+
+    @Override
+    public void verified(long askedAt) {
+        confirmedAt = askedAt;
     }
 
     private static List<Primary> primaries(StatefulRedisClusterConnection<byte[], byte[]> connection) {

@@ -61,7 +61,7 @@ final class Connector implements AutoCloseable {
         client.setOptions(options);
         String sentinelMaster = addresses.sentinelMaster();
         if (factory.isClusterAware()) {
-            this.topology = new ClusterTopology(client, addresses, settings.timeout());
+            this.topology = new ClusterTopology(client, addresses, settings);
         } else if (sentinelMaster != null) {
             this.topology = new SentinelTopology(client, addresses, sentinelMaster, settings);
         } else {
@@ -106,6 +106,11 @@ final class Connector implements AutoCloseable {
     /** See {@link Topology#confirmedFor}. */
     long confirmedFor() {
         return topology.confirmedFor();
+    }
+
+    /** See {@link Topology#verified}. */
+    void verified(long askedAt) {
+        topology.verified(askedAt);
     }
 
     /** Blocks until a link is open, or throws. */

@@ -74,10 +74,16 @@ final class Keeper implements AutoCloseable {
             return;
         }
         try {
-            log.link().verify();
+            verify(log.link());
         } catch (RuntimeException e) {
             log.link().wire.fail(e);
         }
+    }
+
+    private void verify(Link link) {
+        long askedAt = System.nanoTime();
+        link.verify();
+        connector.verified(askedAt);
     }
 
     private void connect() {
@@ -127,7 +133,7 @@ final class Keeper implements AutoCloseable {
         }
         session.open(log, evictions);
         // Joining may have taken longer than a confirmation lasts.
-        link.confirm();
+        verify(link);
         log.sync(Mode.HEARTBEAT).join();
         heartbeats = log.startHeartbeats();
     }

@@ -74,12 +74,6 @@ final class Link {
         return identity;
     }
 
-    /** Has the primaries {@linkplain Topology#confirmedFor confirmed} where that is needed, and blocks or throws. */
-    @SuppressWarnings("ReturnValueIgnored") // Listing them is what confirms them.
-    void confirm() {
-        connections.primaries().get();
-    }
-
     /** Blocks until the servers have shown that they are still the same and still answer, or throws. */
     void verify() {
         CompletableFuture<String> pong =

@@ -228,7 +228,7 @@ public final class RedisStore implements Store {
     }
 
     /**
-     * A node whose check of the servers is overdue may be on a replaced primary, which misses the others' evictions.
+     * A node whose check of the servers is overdue may reach one that has missed evictions in a failover.
      */
     private @Nullable LogReader forCalls() {
         return connector.confirmedFor() > 0 ? session.forReads() : null;

@@ -26,11 +26,14 @@ interface Topology {
 
     /**
      * Returns for how many more nanoseconds the primaries may be used unless they are confirmed again. It is limited
-     * where a primary can be replaced without knowing it. This does not block.
+     * where a primary can be replaced while the link lasts. This does not block.
      */
     default long confirmedFor() {
         return Long.MAX_VALUE;
     }
+
+    /** Learns that each primary, asked at this time, has said that it is one still. */
+    default void verified(long askedAt) {}
 
     /** Ends what it has besides the client that it was given. */
     default void shutdown() {}

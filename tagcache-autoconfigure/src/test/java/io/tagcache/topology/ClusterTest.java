@@ -2,6 +2,7 @@ package io.tagcache.topology;
 
 import static io.tagcache.testing.Waiting.await;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.springframework.test.util.ReflectionTestUtils.getField;
 
 import ch.qos.logback.classic.Level;
 import io.lettuce.core.MigrateArgs;
@@ -106,6 +107,27 @@ class ClusterTest extends Scene {
             traffic.awaitDeliveries(50);
         }
         assertCoherent(writer, other);
+    }
+
+    @Test
+    void aNodeThatIsLateToCheckItsPrimariesReadsNothingFromTheirSuccessorsAfterOneLease() {
+        RedisCluster cluster = closing(RedisCluster.startWithReplicas());
+        RedisServer withLog = cluster.masterOf("shop:1:control");
+        RedisServer replaced = cluster.servers().get((cluster.servers().indexOf(withLog) + 1) % 3);
+        Node node = start(patientOn(cluster).properties("tagcache.key-prefix=shop"));
+        ROWS.forEach(row -> cache(row, node));
+        cache("lasting", node);
+        Replication.stall(replaced, replicaOf(cluster, replaced));
+        ROWS.forEach(row -> write(node, row));
+
+        // This holds up the thread that checks, as a starved or paused JVM does.
+        synchronized (getField(getField(getField(node.manager(), "engine"), "store"), "keeper")) {
+            long leaseEnd = System.nanoTime() + Duration.ofSeconds(1).toNanos();
+            replicaOf(cluster, replaced).admin().clusterFailover(false, true);
+            await().until(() -> !replaced.isMaster() && System.nanoTime() > leaseEnd);
+
+            assertThat(ROWS).allMatch(row -> read(node, row) == 1);
+        }
     }
 
     private static int count(RedisServer master, Node node, String kind) {
