@@ -16,7 +16,7 @@ final class Arguments {
                    scripts/bench [options] all      every row
                    scripts/bench [options] REGEX    the rows whose whole name matches
 
-              -f, --forks N       JVMs for each contender (2 for most target rows, 3 for start-up, else 1)
+              -f, --forks N       JVMs for each contender (3 for most target rows, lone Redis callers and start-up, else 1)
               -c, --only NAMES    of tagcache,redis,sets,caffeine,jetcache,redisson,boot
               -w, --warm-up S     seconds of warm-up in each fork
               -t, --time S        seconds of measurement in each fork

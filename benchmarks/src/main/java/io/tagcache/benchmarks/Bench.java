@@ -1,6 +1,7 @@
 package io.tagcache.benchmarks;
 
 import io.tagcache.benchmarks.Row.Cell;
+import io.tagcache.benchmarks.app.Scenario;
 import io.tagcache.benchmarks.app.Scenario.Store;
 import io.tagcache.benchmarks.app.Scenario.Work;
 import io.tagcache.benchmarks.fork.Costs;
@@ -98,8 +99,14 @@ public final class Bench {
     }
 
     private int forks(Row row, Cell cell) {
-        Work work = cell.scenario().work();
-        return arguments.forks(work == Work.START ? 3 : row.isTarget() && work != Work.EVICT ? 2 : 1);
+        Scenario scenario = cell.scenario();
+        // A lone caller's round trip differs more from one JVM to the next than between contenders.
+        boolean several = switch (scenario.work()) {
+            case HIT, FILL, MIXED -> row.isTarget() || (scenario.threads() == 1 && scenario.touchesRedis());
+            case START -> true;
+            case EVICT, MEMORY -> false;
+        };
+        return arguments.forks(several ? 3 : 1);
     }
 
     private void fork(Row row, Cell cell) throws Exception {
