@@ -18,6 +18,7 @@ import java.util.stream.Collectors;
  * @param bytes the size of a value
  * @param tags the number of tags of {@link Call#TAG_LIST}; the other calls have theirs in annotations
  * @param keys the number of entries
+ * @param readEvery one entry in this many is read
  * @param evictEvery one call in this many evicts, under {@link Work#MIXED}
  * @param threads the number of callers, which are spread over the nodes
  * @param nodes the number of application contexts
@@ -31,13 +32,14 @@ public record Scenario(
         int bytes,
         int tags,
         int keys,
+        int readEvery,
         int evictEvery,
         int threads,
         int nodes) {
 
     private static final String BASE_CASE =
             "work=hit call=plain store=redis near=true nearMegabytes=64 bytes=1024 tags=3 keys=2000"
-                    + " evictEvery=100 threads=1 nodes=1";
+                    + " readEvery=1 evictEvery=100 threads=1 nodes=1";
 
     private static final ObjectMapper MAPPER = JsonMapper.builder()
             .enable(MapperFeature.ACCEPT_CASE_INSENSITIVE_ENUMS)

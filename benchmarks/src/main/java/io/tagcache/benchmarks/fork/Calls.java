@@ -139,11 +139,12 @@ public class Calls extends Trial {
             node = deployment.nodes.get(index % scenario.nodes());
             timedEvery = work != Work.FILL && scenario.hitsInProcess() ? 101 : 1;
             RandomGenerator random = new Well512a(index);
+            int read = scenario.keys() / scenario.readEvery();
             IntegerDistribution ranks = work == Work.MIXED
-                    ? new ZipfDistribution(random, scenario.keys(), 0.99)
-                    : new UniformIntegerDistribution(random, 1, scenario.keys());
-            keys = new int[Integer.highestOneBit(scenario.keys()) * 8];
-            Arrays.setAll(keys, i -> ranks.sample() - 1);
+                    ? new ZipfDistribution(random, read, 0.99)
+                    : new UniformIntegerDistribution(random, 1, read);
+            keys = new int[Integer.highestOneBit(read) * 8];
+            Arrays.setAll(keys, i -> (ranks.sample() - 1) * scenario.readEvery());
         }
     }
 }
