@@ -94,6 +94,7 @@ final class Faults {
                 await().ignoreExceptions().until(() -> primary.admin().save(), "OK"::equals);
                 pause(200, 500);
                 primary.restart();
+                awaitAnyFailover(primary);
             }
             case PRIMARY_FROZEN -> {
                 primary.freeze();
@@ -136,12 +137,10 @@ final class Faults {
         primary.admin().aclSetuser(user, AclSetuserArgs.Builder.on());
     }
 
-    /** The sentinels may have begun to replace a primary that was silent, and go on with it after it has woken. */
+    /** The sentinels may set out to replace a primary that was gone only briefly, and go on after it is back. */
     private void awaitAnyFailover(RedisServer primary) {
         long began = System.nanoTime();
-        await().until(() -> redis.sentinels().stream()
-                .allMatch(sentinel -> sentinel.info("master0").contains("status=ok")));
-        pause(300, 300);
+        redis.awaitCalm();
         if (redis.servers().stream().allMatch(RedisServer::isMaster)) {
             redis.awaitReplaced(primary);
             outlived(began);

@@ -2,6 +2,10 @@ package io.tagcache.testing;
 
 import static io.tagcache.testing.Waiting.await;
 
+import io.lettuce.core.codec.StringCodec;
+import io.lettuce.core.output.MapOutput;
+import io.lettuce.core.protocol.CommandArgs;
+import io.lettuce.core.protocol.CommandType;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -75,6 +79,20 @@ public final class RedisSentinel implements Redis {
             return true;
         });
         awaitReplaced(old);
+    }
+
+    /** Waits until each sentinel has heard from the master again, and has no failover under way. */
+    public void awaitCalm() {
+        long began = System.nanoTime();
+        await().until(() -> sentinels.stream().allMatch(sentinel -> {
+            long waited = Duration.ofNanos(System.nanoTime() - began).toMillis();
+            Map<String, String> master = sentinel.admin()
+                    .dispatch(
+                            CommandType.SENTINEL,
+                            new MapOutput<>(StringCodec.UTF8),
+                            new CommandArgs<>(StringCodec.UTF8).add("MASTER").add(NAME));
+            return master.get("flags").equals("master") && Long.parseLong(master.get("last-ok-ping-reply")) < waited;
+        }));
     }
 
     public void awaitReplaced(RedisServer old) {
