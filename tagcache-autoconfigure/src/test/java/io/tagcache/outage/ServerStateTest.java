@@ -71,6 +71,23 @@ class ServerStateTest extends Scene {
     }
 
     @Test
+    void aLogThatHasGoneBackLetsNoLaterLoadThrough() {
+        RedisServer server = RedisServer.shared();
+        // No heartbeat comes in time to notice.
+        Node node = start(patientOn(server).properties("tagcache.near.lease=1m"));
+        String control = node.prefix() + ":1:control";
+        server.admin().hset(control, "quiet", "0");
+        write(node, "a");
+
+        read(node, "a", () -> {
+            server.admin().hset(control, "head", "0");
+            return stored("a");
+        });
+
+        assertThat(server.keys(node.prefix() + ":1:e*")).isEmpty();
+    }
+
+    @Test
     void entriesOutliveARestartOfTheApplication() {
         Node earlier = start(nodes);
         cache("a", earlier);

@@ -94,6 +94,19 @@ class LoadLockTest {
     }
 
     @Test
+    void loaderThatLostItsLockDoesNotRenewTheNextHoldersLock() {
+        try (Node node = application.properties("tagcache.lock.expiry=1s").start()) {
+            PausedLoad lost = PausedLoad.of(node.cache("items"), "key", tags(), () -> "value");
+            String lock = locks(node).get(0);
+
+            server.admin().psetex(lock, 1000, "a dead node's");
+
+            await().until(() -> server.admin().exists(lock) == 0);
+            assertThat(lost.finish()).isEqualTo("value");
+        }
+    }
+
+    @Test
     void loaderThatLostItsLockDoesNotReleaseTheNextHoldersLock() {
         application.properties("tagcache.lock.wait=10m", "tagcache.lock.expiry=10m");
         try (Node first = application.start();

@@ -1,6 +1,7 @@
 package io.tagcache.promise;
 
 import static io.tagcache.EntryOptions.tags;
+import static io.tagcache.testing.Waiting.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.lettuce.core.ScriptOutputType;
@@ -47,6 +48,18 @@ class UnreadableEntryTest {
 
             assertThat(node.cache("items").get("key").get()).hasSameClassAs(after);
             assertThat(log).containsOnlyOnce("'items' cannot be read").contains("shop.v2.Item");
+        }
+    }
+
+    @Test
+    void versionThatIsCutShortDoesNotStopTheSweeper() {
+        try (Node node = application.start()) {
+            node.cache("items").put("key", "value", tags("news"));
+            server.admin().psetex(node.prefix() + ":1:v{citems}", 60_000, "short");
+
+            node.manager().evictTags("news");
+
+            await().until(() -> server.keys(node.prefix() + ":1:e*").isEmpty());
         }
     }
 

@@ -9,6 +9,7 @@ import io.lettuce.core.MigrateArgs;
 import io.lettuce.core.cluster.SlotHash;
 import io.tagcache.EntryOptions;
 import io.tagcache.outage.Scene;
+import io.tagcache.testing.Background;
 import io.tagcache.testing.Node;
 import io.tagcache.testing.Redis;
 import io.tagcache.testing.RedisCluster;
@@ -128,6 +129,23 @@ class ClusterTest extends Scene {
 
             assertThat(ROWS).allMatch(row -> read(node, row) == 1);
         }
+    }
+
+    @Test
+    void aNodeThatTookOverALeaseToJoinCachesFromItsFirstCall() {
+        RedisCluster cluster = closing(RedisCluster.start());
+        RedisServer withLog = cluster.masterOf("shop:1:control");
+        withLog.command("CLIENT", "PAUSE", "60000", "WRITE");
+        Background<Node> starting = Background.call(
+                () -> patientOn(cluster).properties("tagcache.key-prefix=shop").start());
+        await().during(Duration.ofMillis(1200))
+                .until(() -> withLog.info("blocked_clients").equals("1"));
+        withLog.command("CLIENT", "UNPAUSE");
+        Node node = closing(starting.join());
+
+        read(node, "a");
+
+        assertThat(isHit(node, "a")).isTrue();
     }
 
     private static int count(RedisServer master, Node node, String kind) {
