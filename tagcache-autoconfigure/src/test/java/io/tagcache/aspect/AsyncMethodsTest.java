@@ -223,11 +223,13 @@ class AsyncMethodsTest {
 
     @Test
     void cancellingAFutureFreesTheLockWhetherOrNotItsMethodHasStarted() {
-        Gate started = new Gate();
-        CompletableFuture<Object> running =
-                service.future("given up", () -> started.passWith(new CompletableFuture<>()));
-        started.awaitReached();
-        started.open();
+        // Not a gate: the method runs on this thread if Redis answers at once.
+        AtomicBoolean started = new AtomicBoolean();
+        CompletableFuture<Object> running = service.future("given up", () -> {
+            started.set(true);
+            return new CompletableFuture<>();
+        });
+        await().untilTrue(started);
         running.cancel(false);
         assertThat(service.future("given up", () -> completedFuture("next")).join())
                 .isEqualTo("next");
