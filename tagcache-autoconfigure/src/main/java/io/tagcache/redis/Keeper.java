@@ -53,7 +53,10 @@ final class Keeper implements AutoCloseable {
         }
         CompletableFuture<T> checked = new CompletableFuture<>();
         thread.execute(() -> {
-            maintain();
+            // One check serves all that were waiting for it.
+            if (connector.confirmedFor() <= 0) {
+                maintain();
+            }
             Throwable failure = link.wire.failure();
             if (failure == null) {
                 checked.complete(result);
