@@ -1,6 +1,5 @@
 package io.tagcache;
 
-import io.tagcache.internal.core.CoroutineLoads;
 import io.tagcache.internal.core.Load;
 import java.util.Arrays;
 import java.util.Collection;
@@ -21,14 +20,13 @@ public final class CacheTags {
 
     /**
      * Adds tags to the result of the cached method or loader that is running on this thread or in this coroutine.
-     * Outside of one, as when caching is off, it does nothing, except that the tags go to any Kotlin functions that are
-     * loading asynchronously: code in a {@code mono { }} cannot be told from code outside it.
+     * Outside of one, as when caching is off, it does nothing, except that in a coroutine the tags go to any Kotlin
+     * functions that are loading asynchronously: a {@code mono { }} cannot be told from other coroutines.
      *
      * @param tags the tags, as plain text
      */
     public static void add(Collection<String> tags) {
-        Load bound = Load.current();
-        Load load = bound != null ? bound : CoroutineLoads.forAddedTags();
+        Load load = Load.ofCaller();
         if (load != null) {
             load.add(tags);
         }

@@ -105,6 +105,15 @@ public final class CacheCore {
      * callers whose load and transaction are on the thread, which reactive ones' are not.
      */
     public @Nullable Object peek(EntryKey key, EntryPolicy policy) {
+        return nearHit(key, policy, false);
+    }
+
+    /** Does the same for a subscriber whose context has neither a load nor a transaction. */
+    public @Nullable Object peekForSubscriber(EntryKey key, EntryPolicy policy) {
+        return nearHit(key, policy, true);
+    }
+
+    private @Nullable Object nearHit(EntryKey key, EntryPolicy policy, boolean subscriber) {
         NearEntry entry = reader.nearEntry(key, policy.refreshAfter(), engine.transactions.known());
         if (entry == null) {
             return MISS;
@@ -115,12 +124,10 @@ public final class CacheCore {
                 || (entities != Entities.NONE && engine.transactions.held().needsManaged(entities))) {
             return MISS;
         }
-        Load load = Load.current();
+        Load load = subscriber ? Load.ofSubscriber() : Load.ofCaller();
         if (load != null) {
             load.inherit(entry.keyId(), entry.header().tags(), null);
             load.dependOn(key.scope());
-        } else if (CoroutineLoads.mayIncludeThisThread()) {
-            return MISS;
         }
         counters.nearHits().increment();
         return value;

@@ -1,87 +1,67 @@
 package io.tagcache.internal.core;
 
 import java.util.List;
-import java.util.Set;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Predicate;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
-import org.springframework.util.function.SingletonSupplier;
 
 /**
- * The running loads of Kotlin functions. A builder such as {@code mono { }} starts its coroutine with none of its caller's
- * thread state, and has no hook to add any. Work that finds no load on its thread therefore counts toward every load that
- * may have started it. A tag too many costs a miss, where a tag too few would leave a stale value.
+ * The open loads of asynchronous Kotlin functions. A builder such as {@code mono { }} or {@code future { }} starts its
+ * coroutine with none of its caller's thread state, and has no hook to add any. So a read that is made in a coroutine, and
+ * finds no load, counts toward every load that may have started that coroutine. A tag too many costs a miss, where a tag
+ * too few would leave a stale value.
  */
 public final class CoroutineLoads {
 
-    private static final Set<Registration> RUNNING = ConcurrentHashMap.newKeySet();
+    /** All open loads. One load can be registered twice, so each registration has a key of its own. */
+    private static final Map<Object, Load> OPEN = new ConcurrentHashMap<>();
+
+    /** Those of them that are in no Reactor context, so that not even a subscriber can find them. */
+    private static final Map<Object, Load> OF_FUTURES = new ConcurrentHashMap<>();
 
     /** Stays false in an application with no such function, so that its hits pay for one read of this field. */
     private static volatile boolean used;
 
     private CoroutineLoads() {}
 
-    /**
-     * Registers a load until the returned action is run.
-     *
-     * @param onlyIn the class whose code alone can read for the load without having it on the thread, or null for any
-     */
-    public static Runnable register(Load load, @Nullable Class<?> onlyIn) {
-        Registration registration = new Registration(load, onlyIn);
+    /** Registers the load of a suspend function or a publisher, until its outcome is there. */
+    public static void register(Load load, CompletableFuture<?> outcome) {
+        keep(load, outcome, OPEN);
+    }
+
+    /** Registers the load of a function that returns a future or a {@code Deferred}, until its outcome is there. */
+    public static void registerFuture(Load load, CompletableFuture<?> outcome) {
+        keep(load, outcome, OPEN);
+        keep(load, outcome, OF_FUTURES);
+    }
+
+    private static void keep(Load load, CompletableFuture<?> outcome, Map<Object, Load> loads) {
         used = true;
-        RUNNING.add(registration);
-        return () -> RUNNING.remove(registration);
+        Object registration = new Object();
+        loads.put(registration, load);
+        outcome.thenRun(() -> loads.remove(registration));
     }
 
-    /** Returns whether a read on this thread, which has no load, may belong to one all the same. */
-    static boolean mayIncludeThisThread() {
-        return used
-                && !RUNNING.isEmpty()
-                && Thread.currentThread().getClass().getName().startsWith("kotlinx.coroutines.");
+    /** Returns a stand-in for the loads that a caller with no load on its thread may belong to, or null. */
+    static @Nullable Load forCaller() {
+        return used ? standIn(OPEN) : null;
     }
 
-    /** Returns a stand-in for the loads that a read on this thread may belong to, or null if there are none. */
-    static @Nullable Load forRead() {
-        if (!mayIncludeThisThread()) {
-            return null;
-        }
-        SingletonSupplier<Set<Class<?>>> onStack = SingletonSupplier.of(CoroutineLoads::classesOnStack);
-        return standIn(each -> each.onlyIn == null || onStack.obtain().contains(each.onlyIn));
+    /** Does the same for a subscriber that has no load in its context either. */
+    static @Nullable Load forSubscriber() {
+        return used ? standIn(OF_FUTURES) : null;
     }
 
-    /** Returns a stand-in for the loads that a tag which is added outside any load may be meant for, or null. */
-    public static @Nullable Load forAddedTags() {
-        return used ? standIn(each -> true) : null;
+    private static @Nullable Load standIn(Map<Object, Load> loads) {
+        return !loads.isEmpty() && isInCoroutine() ? new Load(List.copyOf(loads.values())) : null;
     }
 
-    private static @Nullable Load standIn(Predicate<Registration> mayOwn) {
-        List<Load> owners =
-                RUNNING.stream().filter(mayOwn).map(each -> each.load).toList();
-        return owners.isEmpty() ? null : new Load(owners);
-    }
-
-    /** A suspending lambda is compiled to a class of its own, which counts as the class that it is written in. */
-    private static Set<Class<?>> classesOnStack() {
-        return StackWalker.getInstance(StackWalker.Option.RETAIN_CLASS_REFERENCE)
-                .walk(frames -> frames.map(frame -> outermost(frame.getDeclaringClass()))
-                        .collect(Collectors.toSet()));
-    }
-
-    private static Class<?> outermost(Class<?> type) {
-        Class<?> enclosing = type.getEnclosingClass();
-        return enclosing == null ? type : outermost(enclosing);
-    }
-
-    /** Not a record, since a load can be registered twice and each registration ends by itself. */
-    private static final class Registration {
-
-        final Load load;
-        final @Nullable Class<?> onlyIn;
-
-        Registration(Load load, @Nullable Class<?> onlyIn) {
-            this.load = load;
-            this.onlyIn = onlyIn == null ? null : outermost(onlyIn);
-        }
+    /** Only the stack can tell, since any thread can run a coroutine. */
+    private static boolean isInCoroutine() {
+        return StackWalker.getInstance()
+                .walk(frames -> frames.map(StackWalker.StackFrame::getClassName)
+                        .anyMatch(name ->
+                                name.startsWith("kotlin.coroutines.") || name.startsWith("kotlinx.coroutines.")));
     }
 }

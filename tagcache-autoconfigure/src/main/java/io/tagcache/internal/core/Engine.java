@@ -85,7 +85,7 @@ final class Engine {
 
     /** Begins the call of a subscriber. What its context lacks is taken from this thread. */
     CallContext subscriberCall(ContextView subscriber, boolean waits, UnaryOperator<Runnable> threadState) {
-        Load load = subscriber.getOrDefault(Load.class, Load.current());
+        Load load = subscriber.hasKey(Load.class) ? subscriber.get(Load.class) : Load.ofSubscriber();
         Transaction reactive = reactiveTransactions.current(subscriber, load);
         Participation in =
                 reactive == null ? onThisThread(load) : new Participation(load, reactive, null, HeldData.NONE);

@@ -62,9 +62,15 @@ public final class Load implements EnclosingLoad {
     }
 
     /** Returns the load that a caller with no Reactor context reads for. It may be a {@linkplain CoroutineLoads stand-in}. */
-    static @Nullable Load ofCaller() {
+    public static @Nullable Load ofCaller() {
         Load bound = CURRENT.get();
-        return bound != null ? bound : CoroutineLoads.forRead();
+        return bound != null ? bound : CoroutineLoads.forCaller();
+    }
+
+    /** Does the same for a subscriber whose context has no load. */
+    static @Nullable Load ofSubscriber() {
+        Load bound = CURRENT.get();
+        return bound != null ? bound : CoroutineLoads.forSubscriber();
     }
 
     /** Runs the method, or a part of it, with this load on the thread. */

@@ -7,7 +7,10 @@ import io.tagcache.testing.RedisServer
 import java.util.concurrent.CompletableFuture
 import java.util.concurrent.Executors
 import java.util.concurrent.atomic.AtomicInteger
+import kotlin.concurrent.thread
 import kotlinx.coroutines.CompletableDeferred
+import kotlinx.coroutines.CoroutineScope
+import kotlinx.coroutines.Deferred
 import kotlinx.coroutines.Dispatchers
 import kotlinx.coroutines.asCoroutineDispatcher
 import kotlinx.coroutines.async
@@ -18,6 +21,7 @@ import kotlinx.coroutines.flow.flow
 import kotlinx.coroutines.flow.flowOn
 import kotlinx.coroutines.flow.single
 import kotlinx.coroutines.future.await
+import kotlinx.coroutines.future.future
 import kotlinx.coroutines.reactor.awaitSingle
 import kotlinx.coroutines.reactor.mono
 import kotlinx.coroutines.runBlocking
@@ -31,6 +35,13 @@ import org.junit.jupiter.api.TestInstance
 import reactor.core.publisher.Mono
 
 typealias Work = suspend () -> Any?
+
+private val ownThreads = Executors.newCachedThreadPool { Thread(it).apply { isDaemon = true } }.asCoroutineDispatcher()
+
+/** The code of its coroutine is in no class that has a cached function. */
+object Elsewhere {
+    fun asMono(work: Work) = mono(ownThreads) { work() }
+}
 
 /** Runs the work in each kind of place where a cached Kotlin function can have code. The result counts the loads. */
 open class Pages {
@@ -49,8 +60,7 @@ open class Pages {
     open suspend fun onIo(id: String, work: Work) = withContext(Dispatchers.IO) { load(work) }
 
     @CacheTagged(key = "#id")
-    open suspend fun onExecutor(id: String, work: Work) =
-        Executors.newSingleThreadExecutor().asCoroutineDispatcher().use { withContext(it) { load(work) } }
+    open suspend fun onExecutor(id: String, work: Work) = withContext(ownThreads) { load(work) }
 
     @CacheTagged(key = "#id")
     open suspend fun inChild(id: String, work: Work) = coroutineScope { async(Dispatchers.Default) { load(work) }.await() }
@@ -59,7 +69,22 @@ open class Pages {
     open suspend fun awaitingMono(id: String, work: Work): Int = mono { load(work) }.awaitSingle()
 
     @CacheTagged(key = "#id")
+    open suspend fun awaitingOthersMono(id: String, work: Work): Int {
+        Elsewhere.asMono(work).awaitSingle()
+        return load {}
+    }
+
+    @CacheTagged(key = "#id")
     open fun asMono(id: String, work: Work): Mono<Int> = mono { load(work) }
+
+    @CacheTagged(key = "#id")
+    open fun asMonoOnExecutor(id: String, work: Work): Mono<Int> = mono(ownThreads) { load(work) }
+
+    @CacheTagged(key = "#id")
+    open fun asFuture(id: String, work: Work): CompletableFuture<Int> = CoroutineScope(ownThreads).future { load(work) }
+
+    @CacheTagged(key = "#id")
+    open fun asDeferred(id: String, work: Work): Deferred<Int> = CoroutineScope(ownThreads).async { load(work) }
 
     @CacheTagged(key = "#id")
     open fun asMonoOnIo(id: String, work: Work): Mono<Int> = mono { withContext(Dispatchers.IO) { load(work) } }.map { it }
@@ -97,6 +122,10 @@ class CoroutineTagsTest {
         "an awaited mono" to { id, work -> pages.awaitingMono(id, work) },
         "a returned mono" to { id, work -> pages.asMono(id, work).awaitSingle() },
         "Dispatchers.IO in a mono" to { id, work -> pages.asMonoOnIo(id, work).awaitSingle() },
+        "another class's awaited mono" to { id, work -> pages.awaitingOthersMono(id, work) },
+        "a mono on an executor" to { id, work -> pages.asMonoOnExecutor(id, work).awaitSingle() },
+        "a future" to { id, work -> pages.asFuture(id, work).await() },
+        "a deferred" to { id, work -> pages.asDeferred(id, work).await() },
         "a flow" to { id, work -> pages.asFlow(id, work).single() },
     )
 
@@ -132,10 +161,10 @@ class CoroutineTagsTest {
     }
 
     @Test
-    fun `a suspend function does not get the tags of other coroutines on its threads`() = runBlocking<Unit> {
+    fun `a suspend function does not get the tags of other loads or of suspending reads`() = runBlocking<Unit> {
         val first = whileLoading({ pages.onIo("alone", it) }) {
             pages.onIo("other") { CacheTags.add("unrelated") }
-            withContext(Dispatchers.IO) { parts.blocking("unrelated") }
+            pages.onIo("another") { parts.blocking("unrelated") }
             parts.suspending("unrelated")
         }
         node.manager().evictTags("unrelated")
@@ -146,7 +175,7 @@ class CoroutineTagsTest {
     @Test
     fun `a mono does not get the tags of reads that are known not to be its own`() = runBlocking<Unit> {
         val first = whileLoading({ pages.asMono("alone", it).awaitSingle() }) {
-            parts.blocking("elsewhere")
+            thread { repeat(2) { parts.blocking("elsewhere") } }.join()
             withContext(Dispatchers.IO) {
                 repeat(2) { parts.suspending("elsewhere") + parts.reactive("elsewhere").awaitSingle() }
             }

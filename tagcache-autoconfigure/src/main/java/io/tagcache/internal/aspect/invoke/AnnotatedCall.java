@@ -14,7 +14,7 @@ interface AnnotatedCall {
     /** Runs the call. For a publisher this happens once for each subscriber. */
     CompletableFuture<Outcome> run(CallContext call, MethodBody body);
 
-    /** {@return what {@link CacheCore#peek} finds, if a hit is all that the call has to do, or else a miss} */
+    /** {@return what {@link CacheCore#peekForSubscriber} finds, if a hit is all that the call has to do, or else a miss} */
     default @Nullable Object peek() {
         return CacheCore.MISS;
     }

@@ -1,6 +1,7 @@
 package io.tagcache.internal.aspect.invoke;
 
 import io.tagcache.internal.core.CallContext;
+import io.tagcache.internal.core.CoroutineLoads;
 import io.tagcache.internal.core.DefaultTagCacheManager;
 import io.tagcache.internal.core.Load;
 import java.util.Optional;
@@ -17,8 +18,11 @@ import reactor.core.scheduler.Schedulers;
 /** A method that returns a {@code CompletableFuture}, a {@code CompletionStage} or a {@code Future}. */
 final class FutureAdapter extends ReturnAdapter {
 
-    FutureAdapter(ResolvableType delivered) {
+    private final boolean mayStartCoroutines;
+
+    FutureAdapter(ResolvableType delivered, boolean mayStartCoroutines) {
         super(delivered, delivered.toClass() == Optional.class);
+        this.mayStartCoroutines = mayStartCoroutines;
     }
 
     @Override
@@ -87,7 +91,7 @@ final class FutureAdapter extends ReturnAdapter {
     }
 
     /** The body for one call. */
-    private static final class FutureBody implements MethodBody {
+    private final class FutureBody implements MethodBody {
 
         final CompletableFuture<Outcome> cancellation = new CompletableFuture<>();
         volatile @Nullable Thread threwOn;
@@ -95,6 +99,9 @@ final class FutureAdapter extends ReturnAdapter {
         @Override
         public CompletableFuture<Outcome> call(MethodInvocation invocation, @Nullable Load load) {
             CompletableFuture<Outcome> outcome = new CompletableFuture<>();
+            if (mayStartCoroutines && load != null) {
+                CoroutineLoads.registerFuture(load, outcome);
+            }
             try {
                 follow(proceed(invocation, load), outcome);
             } catch (Throwable ex) {

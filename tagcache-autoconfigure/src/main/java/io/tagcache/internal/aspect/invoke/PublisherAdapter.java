@@ -12,7 +12,6 @@ import java.util.Queue;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.function.Function;
 import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
@@ -45,14 +44,12 @@ sealed class PublisherAdapter extends ReturnAdapter permits SuspendAdapter {
 
     private final ReactiveAdapter adapter;
 
-    /** For a Kotlin function, registers a load with {@link CoroutineLoads} and gives the action that ends that. */
-    private final @Nullable Function<Load, Runnable> registration;
+    private final boolean mayStartCoroutines;
 
-    PublisherAdapter(
-            ResolvableType returned, ReactiveAdapter adapter, @Nullable Function<Load, Runnable> registration) {
+    PublisherAdapter(ResolvableType returned, ReactiveAdapter adapter, boolean mayStartCoroutines) {
         super(deliveredBy(returned, adapter), false);
         this.adapter = adapter;
-        this.registration = registration;
+        this.mayStartCoroutines = mayStartCoroutines;
     }
 
     private static ResolvableType deliveredBy(ResolvableType returned, ReactiveAdapter adapter) {
@@ -134,6 +131,15 @@ sealed class PublisherAdapter extends ReturnAdapter permits SuspendAdapter {
         });
     }
 
+    /** Spring adapts a {@code Deferred} as a publisher, but its coroutine never sees the subscriber's context. */
+    private void register(Load load, CompletableFuture<?> outcome) {
+        if (adapter.getReactiveType().getName().equals("kotlinx.coroutines.Deferred")) {
+            CoroutineLoads.registerFuture(load, outcome);
+        } else {
+            CoroutineLoads.register(load, outcome);
+        }
+    }
+
     private void deliver(Outcome outcome, PublisherBody body, FluxSink<Object> sink) {
         Object value = outcome.value();
         Throwable error = outcome.error();
@@ -172,8 +178,8 @@ sealed class PublisherAdapter extends ReturnAdapter permits SuspendAdapter {
                 return collector.outcome;
             }
 
-            if (registration != null && load != null) {
-                collector.outcome.thenRun(registration.apply(load));
+            if (mayStartCoroutines && load != null) {
+                register(load, collector.outcome);
             }
             try {
                 Object returned = proceed(inLoad(invocation, load), load);

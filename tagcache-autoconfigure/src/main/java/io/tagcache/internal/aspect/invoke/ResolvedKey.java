@@ -92,6 +92,11 @@ record ResolvedKey(
         return fixed.cache().peek(fixed.key(), policy);
     }
 
+    @Nullable
+    Object peekForSubscriber(EntryPolicy policy) {
+        return fixed.cache().peekForSubscriber(fixed.key(), policy);
+    }
+
     /** {@return whether the key comes out the same now, on this thread; if not, neither may the method's result} */
     boolean isUnchanged(MethodPlan plan) {
         try {

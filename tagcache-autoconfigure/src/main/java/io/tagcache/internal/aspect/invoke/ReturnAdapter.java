@@ -1,6 +1,5 @@
 package io.tagcache.internal.aspect.invoke;
 
-import io.tagcache.internal.core.CoroutineLoads;
 import io.tagcache.internal.core.DefaultTagCacheManager;
 import io.tagcache.internal.core.Load;
 import java.lang.reflect.Method;
@@ -27,6 +26,9 @@ public abstract sealed class ReturnAdapter permits BlockingAdapter, FutureAdapte
                     "kotlinx.coroutines.reactor.MonoKt", "kotlin.reflect.full.KClasses")
             .allMatch(name -> ClassUtils.isPresent(name, ReturnAdapter.class.getClassLoader()));
 
+    private static final boolean COROUTINE_BUILDERS =
+            ClassUtils.isPresent("kotlinx.coroutines.Job", ReturnAdapter.class.getClassLoader());
+
     private final ResolvableType valueType;
     private final boolean optional;
 
@@ -38,13 +40,13 @@ public abstract sealed class ReturnAdapter permits BlockingAdapter, FutureAdapte
 
     /** {@return the adapter of a method, given its return type with the type variables resolved} */
     public static ReturnAdapter of(Method method, ResolvableType returned) {
-        Class<?> owner = method.getDeclaringClass();
         if (COROUTINES && KotlinDetector.isSuspendingFunction(method)) {
-            return SuspendAdapter.of(returned, owner);
+            return SuspendAdapter.of(returned);
         }
+        boolean mayStartCoroutines = COROUTINE_BUILDERS && KotlinDetector.isKotlinType(method.getDeclaringClass());
         Class<?> type = returned.toClass();
         if (type != Object.class && type.isAssignableFrom(CompletableFuture.class)) {
-            return new FutureAdapter(returned.getGeneric());
+            return new FutureAdapter(returned.getGeneric(), mayStartCoroutines);
         }
         ReactiveAdapter adapter = type == Object.class || Future.class.isAssignableFrom(type)
                 ? null
@@ -52,9 +54,7 @@ public abstract sealed class ReturnAdapter permits BlockingAdapter, FutureAdapte
         if (adapter == null) {
             return new BlockingAdapter(returned);
         }
-        boolean mayStartCoroutines = COROUTINES && KotlinDetector.isKotlinType(owner);
-        return new PublisherAdapter(
-                returned, adapter, mayStartCoroutines ? load -> CoroutineLoads.register(load, null) : null);
+        return new PublisherAdapter(returned, adapter, mayStartCoroutines);
     }
 
     /** Runs a call, and returns or throws what the method's caller gets. */

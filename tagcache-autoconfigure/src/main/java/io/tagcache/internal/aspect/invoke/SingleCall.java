@@ -101,7 +101,7 @@ record SingleCall(
     @Override
     public @Nullable Object peek() {
         return operations.size() == 1 && wanted.keys().size() == 1
-                ? wanted.keys().get(0).peek(plan.policy())
+                ? wanted.keys().get(0).peekForSubscriber(plan.policy())
                 : CacheCore.MISS;
     }
 

@@ -1,7 +1,6 @@
 package io.tagcache.internal.aspect.invoke;
 
 import io.tagcache.internal.core.CallContext;
-import io.tagcache.internal.core.CoroutineLoads;
 import io.tagcache.internal.core.DefaultTagCacheManager;
 import io.tagcache.internal.core.Load;
 import java.util.Arrays;
@@ -32,24 +31,23 @@ final class SuspendAdapter extends PublisherAdapter {
 
     private static final String KOTLINS_THREADS = "kotlinx.coroutines.";
 
-    private SuspendAdapter(ResolvableType publisher, @Nullable Class<?> readsOnlyIn) {
+    private SuspendAdapter(ResolvableType publisher) {
         super(
                 publisher,
                 Objects.requireNonNull(
                         ReactiveAdapterRegistry.getSharedInstance().getAdapter(publisher.toClass())),
-                load -> CoroutineLoads.register(load, readsOnlyIn));
+                true);
     }
 
-    /** Takes the type that the function declares, and the class that implements it. */
-    static ReturnAdapter of(ResolvableType declared, Class<?> owner) {
+    /** Takes the type that the function declares. */
+    static ReturnAdapter of(ResolvableType declared) {
         Class<?> type = declared.toClass();
         if (type == Flow.class) {
-            // It is collected in a coroutine of its own, which does not have the function's context.
-            return new SuspendAdapter(ResolvableType.forClassWithGenerics(Flux.class, declared.getGeneric()), null);
+            return new SuspendAdapter(ResolvableType.forClassWithGenerics(Flux.class, declared.getGeneric()));
         }
         ResolvableType value =
                 type == Unit.class || type == void.class ? ResolvableType.forClass(Void.class) : declared;
-        return new SuspendAdapter(ResolvableType.forClassWithGenerics(Mono.class, value), owner);
+        return new SuspendAdapter(ResolvableType.forClassWithGenerics(Mono.class, value));
     }
 
     @Override
