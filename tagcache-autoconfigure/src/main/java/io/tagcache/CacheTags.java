@@ -1,10 +1,12 @@
 package io.tagcache;
 
 import io.tagcache.internal.core.Load;
+import io.tagcache.internal.core.TagRecording;
 import java.util.Arrays;
 import java.util.Collection;
+import java.util.Set;
 
-/** Adds tags to the value that is being loaded, for those that no expression can give. */
+/** Adds tags to the value that is being loaded, and records the tags of what a piece of code reads. */
 public final class CacheTags {
 
     private CacheTags() {}
@@ -30,5 +32,31 @@ public final class CacheTags {
         if (load != null) {
             load.add(tags);
         }
+    }
+
+    /**
+     * Begins to record the tags of the cached methods and caches that this thread calls, whether they hit or miss. That
+     * includes the tags that they inherited, and those given to {@link #add}. Recordings can be nested.
+     *
+     * @return the recording, which must be closed on this thread
+     */
+    public static Recording record() {
+        return TagRecording.begin();
+    }
+
+    /** The tags of what a thread has read since {@link CacheTags#record}. */
+    public interface Recording extends AutoCloseable {
+
+        /**
+         * Returns the tags so far. It also works after {@link #close}. A tag of over 200 characters is given as its first
+         * 80 characters and a digest.
+         *
+         * @return an unmodifiable copy of the tags
+         */
+        Set<String> tags();
+
+        /** Stops recording the thread's calls. An asynchronous call that has begun still adds its tags when it ends. */
+        @Override
+        void close();
     }
 }

@@ -46,4 +46,13 @@ public interface TagCacheManager extends CacheManager {
      * @return a future that completes when {@link #evictTags(Collection)} would have returned
      */
     CompletableFuture<Void> evictTagsAsync(Collection<String> tags);
+
+    /**
+     * Empties every cache under this application's key prefix, on every node, including the caches that this node has
+     * never used. It is for changes that no tag describes, such as a data migration. Transactions and outages affect it as
+     * they do {@link #evictTags(Collection)}.
+     *
+     * <p>On Redis it takes one {@code tagcache.near.lease}, however many entries there are.
+     */
+    void clearAll();
 }

@@ -20,8 +20,9 @@ import org.springframework.core.env.ConfigurableEnvironment;
 final class CacheOverrides {
 
     private static final Pattern PROPERTY = Pattern.compile("(?i)tagcache[._]caches(?:[._]|(?=\\[))(.+)");
-    private static final Pattern NAME_AND_SETTING = Pattern.compile(
-            "(?i)(.+?)[._](?:(?<ttl>ttl)|(?<scoped>scoped)|(?<nulls>cache[-_]?null[-_]?values)|near[._]enabled)");
+    private static final Pattern NAME_AND_SETTING =
+            Pattern.compile("(?i)(.+?)[._](?:(?<ttl>ttl)|(?<scoped>scoped)|(?<verified>verified)"
+                    + "|(?<nulls>cache[-_]?null[-_]?values)|near[._]enabled)");
     private static final Pattern ENDS_IN_NEAR = Pattern.compile("(?i).*[._]near");
 
     private final ConfigurableEnvironment environment;
@@ -55,6 +56,8 @@ final class CacheOverrides {
             cache.setTtl(value.ttl());
         } else if (parts.group("scoped") != null) {
             cache.setScoped(value.flag());
+        } else if (parts.group("verified") != null) {
+            cache.setVerified(value.flag());
         } else if (parts.group("nulls") != null) {
             cache.setCacheNullValues(value.flag());
         } else {
@@ -103,7 +106,7 @@ final class CacheOverrides {
     private static StartupException unknown(WrittenProperty property) {
         return property.invalid(
                 "is unknown",
-                "After the cache's name, write .ttl, .cache-null-values, .scoped or .near.enabled."
+                "After the cache's name, write .ttl, .cache-null-values, .scoped, .verified or .near.enabled."
                         + " In a .properties file, write a colon in the name as '\\:'.");
     }
 

@@ -30,4 +30,7 @@ final class NoOpTagCacheManager implements TagCacheManager {
     public CompletableFuture<Void> evictTagsAsync(Collection<String> tags) {
         return CompletableFuture.allOf();
     }
+
+    @Override
+    public void clearAll() {}
 }

@@ -79,6 +79,10 @@ final class ResolvedSettings {
         return overrides.find(cache, SingleCacheProperties::getScoped).orElse(true);
     }
 
+    boolean verified(String cache) {
+        return overrides.find(cache, SingleCacheProperties::getVerified).orElse(true);
+    }
+
     RedisKeyScopes keyScopes(String cache) {
         return boot.keyScopes(cache, defaultKeyPrefix);
     }

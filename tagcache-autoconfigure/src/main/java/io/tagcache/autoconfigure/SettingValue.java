@@ -1,6 +1,8 @@
 package io.tagcache.autoconfigure;
 
+import java.math.BigDecimal;
 import java.time.Duration;
+import java.util.EnumSet;
 import java.util.Locale;
 import java.util.function.Function;
 import java.util.regex.Pattern;
@@ -9,6 +11,7 @@ import org.springframework.boot.convert.ApplicationConversionService;
 import org.springframework.boot.convert.DurationStyle;
 import org.springframework.boot.origin.Origin;
 import org.springframework.core.convert.ConversionException;
+import org.springframework.util.ObjectUtils;
 import org.springframework.util.StringUtils;
 import org.springframework.util.unit.DataSize;
 
@@ -42,6 +45,47 @@ record SettingValue(String property, String text, @Nullable Origin origin) {
                 min,
                 max,
                 "Write a whole number and one of B, KB, MB or GB, such as 64MB.");
+    }
+
+    /** Reads the size of something that is kept on the heap. */
+    DataSize partOfHeap() {
+        DataSize size = size("1KB", "1TB");
+        DataSize heap = DataSize.ofBytes(Runtime.getRuntime().maxMemory());
+        if (size.compareTo(heap) >= 0) {
+            throw invalid(
+                    "does not fit in this JVM's heap of " + heap.toMegabytes() + "MB",
+                    "Give a size that leaves room for the application, such as " + heap.toMegabytes() / 4
+                            + "MB, or raise -Xmx.");
+        }
+        return size;
+    }
+
+    /** Reads a number from 0 to 1, or a percentage. */
+    double share() {
+        String action = "Write a number from 0 to 1, such as 0.01, or a percentage, such as 1%.";
+        String compact = StringUtils.trimAllWhitespace(resolvedText());
+        BigDecimal share;
+        try {
+            share = compact.endsWith("%")
+                    ? new BigDecimal(compact.substring(0, compact.length() - 1)).movePointLeft(2)
+                    : new BigDecimal(compact);
+        } catch (NumberFormatException e) {
+            throw invalid("is not a number", action);
+        }
+        if (share.signum() < 0 || share.compareTo(BigDecimal.ONE) > 0) {
+            throw invalid("is out of range", action);
+        }
+        return share.doubleValue();
+    }
+
+    <E extends Enum<E>> E oneOf(Class<E> type) {
+        try {
+            return ObjectUtils.caseInsensitiveValueOf(type.getEnumConstants(), text.strip());
+        } catch (IllegalArgumentException e) {
+            throw invalid(
+                    "is unknown",
+                    "Write one of " + EnumSet.allOf(type).toString().toLowerCase(Locale.ROOT) + ".");
+        }
     }
 
     int count() {

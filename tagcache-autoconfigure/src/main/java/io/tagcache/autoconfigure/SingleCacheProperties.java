@@ -15,6 +15,9 @@ public class SingleCacheProperties {
     /** Whether each scope has its own entries. With false, all callers share them. */
     private @Nullable Boolean scoped;
 
+    /** Whether tagcache.verify.rate applies to this cache. Turn it off for data that is meant to be stale until it expires. */
+    private @Nullable Boolean verified;
+
     private final Near near = new Near();
 
     public @Nullable Duration getTtl() {
@@ -39,6 +42,14 @@ public class SingleCacheProperties {
 
     public void setScoped(@Nullable Boolean scoped) {
         this.scoped = scoped;
+    }
+
+    public @Nullable Boolean getVerified() {
+        return verified;
+    }
+
+    public void setVerified(@Nullable Boolean verified) {
+        this.verified = verified;
     }
 
     public Near getNear() {

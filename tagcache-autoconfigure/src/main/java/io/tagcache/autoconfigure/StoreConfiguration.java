@@ -46,11 +46,17 @@ final class StoreConfiguration {
         CoreSettings core = new CoreSettings(
                 settings.cacheNames(),
                 name -> new CoreSettings.OfCache(
-                        settings.ttl(name)::getTimeToLive, settings.cacheNullValues(name), settings.nearEnabled(name)),
+                        settings.ttl(name)::getTimeToLive,
+                        settings.cacheNullValues(name),
+                        settings.nearEnabled(name),
+                        settings.verified(name)),
                 properties.getLock().getWait(),
                 properties.getLimits().getTags(),
                 properties.getLimits().getTagLength(),
-                properties.getReplicaLag());
+                properties.getReplicaLag(),
+                new CoreSettings.Verify(
+                        properties.getVerify().getRate(),
+                        properties.getVerify().getOnStale() == TagCacheProperties.OnStale.FAIL));
         Store store = properties.getStore() == TagCacheProperties.Store.LOCAL
                 ? new LocalStore(near, values)
                 : new RedisStore(RedisConnectionSource.find(context), redisSettings(properties, settings), near.log());

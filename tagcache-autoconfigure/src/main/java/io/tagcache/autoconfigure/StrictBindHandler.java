@@ -25,7 +25,7 @@ final class StrictBindHandler extends AbstractBindHandler {
             entry("tagcache.cache-null-values", SettingValue::flag),
             entry("tagcache.replica-lag", value -> value.duration("0s", "10m")),
             entry("tagcache.near.enabled", SettingValue::flag),
-            entry("tagcache.near.max-size", value -> value.size("1KB", "1TB")),
+            entry("tagcache.near.max-size", SettingValue::partOfHeap),
             // Heartbeats cannot keep a shorter lease alive, and a dead node stalls evictions for the whole of a longer
             // one.
             entry("tagcache.near.lease", value -> value.duration("100ms", "1m")),
@@ -36,6 +36,8 @@ final class StrictBindHandler extends AbstractBindHandler {
             entry("tagcache.lock.expiry", value -> value.duration("100ms", "1h")),
             // A Redis string holds 512MB, and the entry's tags are in the same string.
             entry("tagcache.limits.value-size", value -> value.size("1B", "256MB")),
+            entry("tagcache.verify.rate", SettingValue::share),
+            entry("tagcache.verify.on-stale", value -> value.oneOf(TagCacheProperties.OnStale.class)),
             entry("tagcache.limits.tags", SettingValue::count),
             entry("tagcache.limits.tag-length", SettingValue::count));
 

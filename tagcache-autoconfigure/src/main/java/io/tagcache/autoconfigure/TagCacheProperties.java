@@ -45,6 +45,7 @@ public class TagCacheProperties {
     private final Lock lock = new Lock();
 
     private final Limits limits = new Limits();
+    private final Verify verify = new Verify();
 
     public boolean isEnabled() {
         return enabled;
@@ -116,6 +117,10 @@ public class TagCacheProperties {
 
     public Limits getLimits() {
         return limits;
+    }
+
+    public Verify getVerify() {
+        return verify;
     }
 
     /** Where entries are kept. */
@@ -268,5 +273,39 @@ public class TagCacheProperties {
         public void setTagLength(int tagLength) {
             this.tagLength = tagLength;
         }
+    }
+
+    /** The comparison of hits with fresh results, which finds missing evictions. */
+    public static class Verify {
+
+        /** Share of hits, from 0 to 1, that also run their method and are compared with its result. */
+        private double rate = 0;
+
+        /** What a stale hit leads to, besides the replacement of its entry. */
+        private OnStale onStale = OnStale.WARN;
+
+        public double getRate() {
+            return rate;
+        }
+
+        public void setRate(double rate) {
+            this.rate = rate;
+        }
+
+        public OnStale getOnStale() {
+            return onStale;
+        }
+
+        public void setOnStale(OnStale onStale) {
+            this.onStale = onStale;
+        }
+    }
+
+    /** What a stale hit leads to. */
+    public enum OnStale {
+        /** A warning is logged, and the caller gets the fresh value. */
+        WARN,
+        /** A warning is logged, and the caller gets a StaleValueException. */
+        FAIL
     }
 }

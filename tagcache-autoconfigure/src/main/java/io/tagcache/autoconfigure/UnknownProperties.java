@@ -5,6 +5,7 @@ import static io.tagcache.autoconfigure.WrittenProperty.relaxed;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
@@ -21,7 +22,8 @@ final class UnknownProperties {
             .sorted()
             .toList();
     private static final Pattern LIST_ITEM = Pattern.compile("(?i)tagcache[._]allowed[-_]?packages(\\[\\d+]|_\\d+_?)");
-    private static final Pattern SECTION = Pattern.compile("tagcache(\\.(caches|near|redis|lock|limits))?");
+    private static final Pattern SECTION = Pattern.compile("tagcache(\\.(caches|near|redis|lock|limits|verify))?");
+    private static final Pattern UNDER_SPRING = Pattern.compile("(?i)spring[._](.*)");
     private static final Pattern CONNECTION =
             Pattern.compile("tagcache(redis)?(host|port|url|username|password|database|ssl|cluster|sentinel).*");
 
@@ -34,6 +36,12 @@ final class UnknownProperties {
     static void refuse(WrittenProperty property) {
         if (isRead(property)) {
             return;
+        }
+        Matcher misplaced = UNDER_SPRING.matcher(property.name());
+        if (misplaced.matches()) {
+            throw property.invalid(
+                    "is under 'spring', where nothing reads it",
+                    "Write '" + misplaced.group(1) + "'. In YAML, do not indent 'tagcache:' under 'spring:'.");
         }
         if (isSection(property.name())) {
             throw property.invalid(

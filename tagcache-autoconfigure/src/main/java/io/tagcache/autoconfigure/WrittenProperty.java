@@ -13,10 +13,10 @@ import org.springframework.core.env.EnumerablePropertySource;
 import org.springframework.core.env.PropertySource;
 import org.springframework.core.env.SystemEnvironmentPropertySource;
 
-/** A {@code tagcache.*} property under the name that the user wrote, before Boot drops characters from it. */
+/** A {@code tagcache.*} or misplaced {@code spring.tagcache.*} property under the name that the user wrote, before Boot drops characters from it. */
 record WrittenProperty(String name, PropertySource<?> source) {
 
-    private static final Pattern OURS = Pattern.compile("tagcache|(?i)tag-?cache[._\\[].*");
+    private static final Pattern OURS = Pattern.compile("tagcache|(?i)(spring[._])?tag-?cache[._\\[].*");
     private static final Pattern PUNCTUATION = Pattern.compile("[^\\p{L}\\p{N}]");
 
     /** Lists the properties, those of the source with the highest precedence first. */

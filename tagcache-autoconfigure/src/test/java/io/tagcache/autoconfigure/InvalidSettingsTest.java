@@ -51,6 +51,11 @@ class InvalidSettingsTest {
             limits.value-size     | 1GB                    | is out of range      | 256MB
             limits.tags           | 50k                    | not a whole number   | from 1
             limits.tag-length     | -1                     | is not positive      | from 1
+            near.max-size         | 900GB                  | does not fit in this | -Xmx
+            verify.rate           | 10                     | is out of range      | 1%
+            verify.rate           | 0,5                    | is not a number      | 0.01
+            verify.rate           | NaN                    | is not a number      | 0.01
+            verify.on-stale       | throw                  | is unknown           | warn, fail
             """)
     void aBadValueIsRefusedWithItsPropertyCauseAndFix(String key, String value, String cause, String fix) {
         FailureAnalysis analysis = analyze(lines("tagcache." + key + "=" + value));
@@ -86,6 +91,14 @@ class InvalidSettingsTest {
     @ValueSource(strings = {"tagcache:\n  store:local", "tagcache:\n  store:\u00a0local", "tagcache.near: false"})
     void aSectionWithAValueIsRefused(String text) {
         assertThat(analyze(yaml(text)).getDescription()).contains("is a section");
+    }
+
+    @Test
+    void aSectionThatIsIndentedUnderSpringIsRefused() {
+        FailureAnalysis analysis = analyze(yaml("spring:\n  tagcache:\n    default-ttl: 5m"));
+
+        assertThat(analysis.getDescription()).contains("'spring.tagcache.default-ttl' is under 'spring'", "application.yml");
+        assertThat(analysis.getAction()).contains("Write 'tagcache.default-ttl'", "do not indent");
     }
 
     @Test

@@ -69,6 +69,15 @@ final class CacheMeters extends CacheMeterBinder<CacheCore> {
                 .register(registry);
         counter("tagcache.fills.fenced", counters.fencedFills(), "Values not stored: a tag was evicted as they loaded")
                 .register(registry);
+        counters.notStored()
+                .forEach((reason, count) -> counter("tagcache.not.stored", count, "Values not stored, by reason")
+                        .tag("reason", Overview.labelOf(reason))
+                        .register(registry));
+        counters.verifications()
+                .forEach((verdict, count) -> counter(
+                                "tagcache.verifications", count, "Hits compared with a fresh result, by verdict")
+                        .tag("result", Overview.labelOf(verdict))
+                        .register(registry));
     }
 
     private FunctionCounter.Builder<LongAdder> counter(String name, LongAdder count, String description) {

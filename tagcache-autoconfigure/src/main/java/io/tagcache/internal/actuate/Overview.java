@@ -6,7 +6,9 @@ import io.tagcache.internal.core.DefaultTagCacheManager;
 import io.tagcache.internal.store.StoreStatus;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.actuate.endpoint.OperationResponseBody;
 
@@ -24,6 +26,11 @@ public record Overview(Connection store, List<Node> nodes, long nearBytes, Map<S
                 .map(node -> new Node(node.id(), node.self(), node.near()))
                 .toList();
         return new Overview(Connection.of(status), nodes, manager.near().size(), caches);
+    }
+
+    /** Returns the name of a reason or a verdict, as the endpoint and the meters give it. */
+    static String labelOf(Enum<?> constant) {
+        return constant.name().toLowerCase(Locale.ROOT).replace('_', '-');
     }
 
     /** The store, as this node sees it. */
@@ -47,7 +54,9 @@ public record Overview(Connection store, List<Node> nodes, long nearBytes, Map<S
             long storeHits,
             long misses,
             long puts,
-            long evictions) {
+            long evictions,
+            Map<String, Long> notStored,
+            Map<String, Long> verifications) {
 
         static Cache of(CacheCore cache, CacheSizes sizes) {
             CacheCounters counters = cache.counters();
@@ -63,7 +72,16 @@ public record Overview(Connection store, List<Node> nodes, long nearBytes, Map<S
                     store,
                     misses,
                     counters.puts().sum(),
-                    counters.evictions().sum());
+                    counters.evictions().sum(),
+                    aboveZero(counters.notStored()),
+                    aboveZero(counters.verifications()));
+        }
+
+        private static Map<String, Long> aboveZero(Map<? extends Enum<?>, LongAdder> counts) {
+            Map<String, Long> sums = new LinkedHashMap<>();
+            counts.forEach((constant, count) -> sums.put(labelOf(constant), count.sum()));
+            sums.values().removeIf(sum -> sum == 0);
+            return sums;
         }
     }
 }

@@ -1,9 +1,11 @@
 package io.tagcache.internal.codec;
 
 import java.lang.reflect.Modifier;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.List;
@@ -28,12 +30,33 @@ public final class ContentComparison {
     /** The keys of {@link #assumed} in the order of their addition, so that a failed match can be undone. */
     private final List<Object> trail = new ArrayList<>();
 
+    /** The way from the root to the difference that is being thrown. It has no text from the values. */
+    private final Deque<String> path = new ArrayDeque<>(0);
+
     private boolean serialStateOnly;
+
+    /** Whether either graph holds entities, whose lazy associations and sets vary between equal results. */
+    private boolean entities;
 
     /** {@code cause} follows "a value", and says who changed it. */
     public ContentComparison(String cause, String fix) {
         this.cause = cause;
         this.fix = fix;
+    }
+
+    /**
+     * Returns the path of the first field in which two decoded values differ, such as {@code .items[2].price}, or null if
+     * none does. The path is empty if they differ as a whole. It gives no map key, since keys are data too.
+     */
+    public static @Nullable String firstDifference(@Nullable Object one, @Nullable Object other) {
+        ContentComparison comparison = new ContentComparison("that differs", "");
+        comparison.entities = Entities.in(one) != Entities.NONE || Entities.in(other) != Entities.NONE;
+        try {
+            comparison.require(one, other);
+            return null;
+        } catch (Refusal difference) {
+            return String.join("", comparison.path);
+        }
     }
 
     /** Leaves out transient fields, and leaves a class that has a serial form of its own to its equals. */
@@ -66,6 +89,9 @@ public final class ContentComparison {
         Shape shape = Shapes.of(expected.getClass());
         if (shape instanceof LeafShape) {
             requireThat(Objects.deepEquals(expected, actual));
+        } else if (entities && Hibernate.isProxy(expected.getClass()) != Hibernate.isProxy(actual.getClass())) {
+            // One holds an association that is not loaded, so there is nothing to compare with.
+            return;
         } else if (assumed.put(expected, actual) != actual) {
             trail.add(expected);
             requireObject(shape, expected, actual);
@@ -73,7 +99,12 @@ public final class ContentComparison {
     }
 
     void requireParts(Shape shape, @Nullable Object[] expected, @Nullable Object[] actual) {
-        requireThat(expected.length == actual.length);
+        requireParts(shape, expected, actual, shape.fields().length);
+    }
+
+    /** The first {@code named} parts are the shape's fields, and the others are elements. */
+    private void requireParts(Shape shape, @Nullable Object[] expected, @Nullable Object[] actual, int named) {
+        requireSameSize(expected, actual);
         for (int i = 0; i < expected.length; i++) {
             if (!isCompared(shape, i)) {
                 continue;
@@ -81,8 +112,25 @@ public final class ContentComparison {
             try {
                 require(expected[i], actual[i]);
             } catch (Refusal refusal) {
+                path.addFirst(i < named ? "." + shape.fields()[i].getName() : "[" + (i - named) + "]");
                 throw refusal.in(shape, i);
             }
+        }
+    }
+
+    private void requireSameSize(@Nullable Object[] expected, @Nullable Object[] actual) {
+        if (expected.length != actual.length) {
+            path.addFirst(".size()");
+            throw difference();
+        }
+    }
+
+    private void requireAt(String step, @Nullable Object expected, @Nullable Object actual) {
+        try {
+            require(expected, actual);
+        } catch (Refusal refusal) {
+            path.addFirst(step);
+            throw refusal;
         }
     }
 
@@ -104,7 +152,7 @@ public final class ContentComparison {
                 && expected instanceof Collection<?> one
                 && actual instanceof Collection<?> other) {
             requireThat(!(other instanceof Set));
-            requireParts(shape, one.toArray(), other.toArray());
+            requireParts(shape, one.toArray(), other.toArray(), 0);
         } else if (shape instanceof RefusedShape) {
             requireThat(sameClass && (!Shapes.hasOwnEquals(expected.getClass()) || expected.equals(actual)));
         } else {
@@ -116,31 +164,35 @@ public final class ContentComparison {
     private void requireTable(Object expected, Object actual) {
         @Nullable Object[] wanted = Shapes.contents(expected);
         @Nullable Object[] found = Shapes.contents(actual);
-        requireThat(wanted.length == found.length);
+        requireSameSize(wanted, found);
         requireFindable(actual);
-        if (Shapes.isOrdered(expected)) {
+        int step = expected instanceof Map ? 2 : 1;
+        String keyStep = step == 2 ? ".keySet()[*]" : "[*]";
+        // Hibernate's sets are stored in the order that they happened to have.
+        if (Shapes.isOrdered(expected) && !(entities && step == 1)) {
             for (int i = 0; i < wanted.length; i++) {
-                require(wanted[i], found[i]);
+                requireAt(i % step == 0 ? keyStep : "[*]", wanted[i], found[i]);
             }
             return;
         }
-        int step = expected instanceof Map ? 2 : 1;
+        // One level less keeps lazy associations out of the digest.
+        int depth = entities ? 1 : 2;
         Map<Integer, List<Integer>> candidates = new HashMap<>();
         for (int i = 0; i < found.length; i += step) {
             candidates
-                    .computeIfAbsent(digest(found[i], 2), digest -> new ArrayList<>(1))
+                    .computeIfAbsent(digest(found[i], depth), digest -> new ArrayList<>(1))
                     .add(i);
         }
         for (int i = 0; i < wanted.length; i += step) {
-            int match = take(wanted[i], candidates.getOrDefault(digest(wanted[i], 2), List.of()), found);
+            int match = take(keyStep, wanted[i], candidates.getOrDefault(digest(wanted[i], depth), List.of()), found);
             if (step == 2) {
-                require(wanted[i + 1], found[match + 1]);
+                requireAt("[*]", wanted[i + 1], found[match + 1]);
             }
         }
     }
 
     /** Finds the candidate that has the same content as the key, removes it and returns its index. */
-    private int take(@Nullable Object key, List<Integer> candidates, @Nullable Object[] found) {
+    private int take(String step, @Nullable Object key, List<Integer> candidates, @Nullable Object[] found) {
         Refusal last = null;
         for (int i = candidates.size() - 1; i >= 0; i--) {
             int mark = trail.size();
@@ -152,9 +204,11 @@ public final class ContentComparison {
                 while (trail.size() > mark) {
                     assumed.remove(trail.remove(trail.size() - 1));
                 }
+                path.clear();
                 last = refusal;
             }
         }
+        path.addFirst(step);
         throw last != null ? last : difference();
     }
 

@@ -29,6 +29,7 @@ public final class CacheCore {
 
     final boolean usesNear;
     final boolean copiesNear;
+    final boolean verified;
     final CacheCounters counters = new CacheCounters();
     final ConcurrentMap<EntryKey, InFlightLoad> loads = new ConcurrentHashMap<>();
     final AtomicReferenceArray<@Nullable SharedRead> reads = new AtomicReferenceArray<>(SharedRead.PLACES);
@@ -40,6 +41,7 @@ public final class CacheCore {
     private final String name;
     private final EntryKey.Space keys;
     private final boolean allowsNull;
+    private final @Nullable Verifier verifier;
     private final BiFunction<Object, @Nullable Object, Duration> ttl;
 
     /** The tokens of entries whose reload was tried just now, so that a failing method is not called for each hit. */
@@ -58,6 +60,8 @@ public final class CacheCore {
         this.aliases = new KeyAliases(keys);
         this.ttl = settings.ttl();
         this.allowsNull = settings.cacheNullValues();
+        this.verified = settings.verified();
+        this.verifier = engine.verifier;
         this.copiesNear = settings.near() && engine.store.isRemote();
         this.usesNear = copiesNear || !engine.store.isRemote();
         this.reader = new EntryReader(this);
@@ -115,7 +119,7 @@ public final class CacheCore {
 
     private @Nullable Object nearHit(EntryKey key, EntryPolicy policy, boolean subscriber) {
         NearEntry entry = reader.nearEntry(key, policy.refreshAfter(), engine.transactions.known());
-        if (entry == null) {
+        if (entry == null || (verifier != null && verifier.diverts(key))) {
             return MISS;
         }
         Object value = entry.value();

@@ -1,5 +1,10 @@
 package io.tagcache.internal.core;
 
+import java.util.Collections;
+import java.util.EnumMap;
+import java.util.EnumSet;
+import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.atomic.LongAdder;
 
 /**
@@ -11,7 +16,8 @@ import java.util.concurrent.atomic.LongAdder;
  * @param puts entries stored, by loads and by writes
  * @param evictions evictions of a key or of the whole cache; an eviction by tag belongs to no one cache
  * @param lockWaits reads that waited for another caller's load
- * @param fencedFills values not stored because one of their tags was evicted during the load
+ * @param notStored values that were not stored, for each reason
+ * @param verifications hits that were compared with a fresh result, for each verdict
  */
 public record CacheCounters(
         LongAdder nearHits,
@@ -20,7 +26,8 @@ public record CacheCounters(
         LongAdder puts,
         LongAdder evictions,
         LongAdder lockWaits,
-        LongAdder fencedFills) {
+        Map<NotStored, LongAdder> notStored,
+        Map<Verdict, LongAdder> verifications) {
 
     CacheCounters() {
         this(
@@ -30,6 +37,26 @@ public record CacheCounters(
                 new LongAdder(),
                 new LongAdder(),
                 new LongAdder(),
-                new LongAdder());
+                countsBy(NotStored.class),
+                countsBy(Verdict.class));
+    }
+
+    private static <E extends Enum<E>> Map<E, LongAdder> countsBy(Class<E> type) {
+        Map<E, LongAdder> counts = new EnumMap<>(type);
+        EnumSet.allOf(type).forEach(constant -> counts.put(constant, new LongAdder()));
+        return Collections.unmodifiableMap(counts);
+    }
+
+    /** Returns the count of values that were not stored because one of their tags was evicted during the load. */
+    public LongAdder fencedFills() {
+        return Objects.requireNonNull(notStored.get(NotStored.EVICTED_WHILE_LOADING));
+    }
+
+    public void count(NotStored reason) {
+        Objects.requireNonNull(notStored.get(reason)).increment();
+    }
+
+    void count(Verdict verdict) {
+        Objects.requireNonNull(verifications.get(verdict)).increment();
     }
 }

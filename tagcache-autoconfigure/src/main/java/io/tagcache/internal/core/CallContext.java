@@ -96,6 +96,13 @@ public final class CallContext {
         return subscriber.hasKey(TransactionContext.class);
     }
 
+    /** Returns whether the caller's transaction is declared read-only. */
+    boolean isReadOnly() {
+        return isInReactiveTransaction()
+                ? subscriber.get(TransactionContext.class).isCurrentTransactionReadOnly()
+                : TransactionSynchronizationManager.isCurrentTransactionReadOnly();
+    }
+
     /** Runs a method that writes, and then its evictions, so that other nodes make those if this one dies in between. */
     public <T> CompletableFuture<T> underIntent(Supplier<PlannedEviction> plan, Supplier<CompletableFuture<T>> write) {
         return engine.evictor.underIntent(plan, this, write);

@@ -41,6 +41,11 @@ record CommitPublisher(Engine engine, Function<String, CacheCore> caches) implem
     }
 
     @Override
+    public void discarded(StagedEntry entry) {
+        caches.apply(entry.cache()).counters.count(NotStored.TRANSACTION);
+    }
+
+    @Override
     public void publish(DeferredWork work) {
         if (!work.isEmpty()) {
             CallContext call = engine.blockingCall(Participation.NONE);

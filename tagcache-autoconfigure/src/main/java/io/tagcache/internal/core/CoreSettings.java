@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param maxTags the most tags that an entry may have, inherited ones included
  * @param maxTagLength the most characters that a tag of an entry may have
  * @param replicaLag how far the database's read replicas may be behind
+ * @param verify how hits are verified
  */
 public record CoreSettings(
         List<String> cacheNames,
@@ -22,7 +23,16 @@ public record CoreSettings(
         Duration lockWait,
         int maxTags,
         int maxTagLength,
-        Duration replicaLag) {
+        Duration replicaLag,
+        Verify verify) {
+
+    /**
+     * How hits are verified.
+     *
+     * @param rate the share of hits that are compared with a fresh result
+     * @param fails whether a stale one fails its call
+     */
+    public record Verify(double rate, boolean fails) {}
 
     /**
      * The settings of one cache.
@@ -30,6 +40,11 @@ public record CoreSettings(
      * @param ttl gives the time to live of an entry that has none of its own, from its key and value
      * @param cacheNullValues whether null is cached
      * @param near whether hot entries are kept in this JVM
+     * @param verified whether its hits may be verified
      */
-    public record OfCache(BiFunction<Object, @Nullable Object, Duration> ttl, boolean cacheNullValues, boolean near) {}
+    public record OfCache(
+            BiFunction<Object, @Nullable Object, Duration> ttl,
+            boolean cacheNullValues,
+            boolean near,
+            boolean verified) {}
 }

@@ -213,6 +213,7 @@ public final class DefaultTagCache implements TagCache {
             entry = cache.writer.draft(
                     target, value, options.getTags(), Load.Collected.NOTHING, EntryPolicy.of(options));
         } catch (UnstorableValueException refusal) {
+            cache.counters.count(NotStored.UNSTORABLE);
             InterceptedCall.refuse(refusal);
         } finally {
             // A value that cannot be stored still evicts the one that it was to replace.

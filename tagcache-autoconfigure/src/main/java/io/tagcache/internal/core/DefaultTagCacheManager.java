@@ -97,6 +97,15 @@ public final class DefaultTagCacheManager implements TagCacheManager, AutoClosea
         return engine.evictor.evict("tags", TagIds.ofTags(distinct), distinct, call);
     }
 
+    @Override
+    public void clearAll() {
+        List<String> ids = new ArrayList<>(List.of(TagIds.EVERYTHING));
+        // The first id does the emptying. Those of the known caches let the sweeper find their entries' memory.
+        caches.values().forEach(cache -> ids.add(cache.core().id()));
+        CallContext call = blockingCall();
+        call.await(engine.evictor.evict("all", ids, List.of(), call));
+    }
+
     /** Lets values of a declared return type be decoded. */
     public void allow(ResolvableType type) {
         engine.values.allow(type);

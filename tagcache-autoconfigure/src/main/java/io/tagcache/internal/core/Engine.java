@@ -33,6 +33,10 @@ final class Engine {
     final CoreSettings settings;
     final ApplicationHooks hooks;
     final Evictor evictor;
+
+    /** Null unless hits are verified. */
+    final @Nullable Verifier verifier;
+
     final BlockingTransactions transactions;
     final ReactiveTransactions reactiveTransactions;
     final WorkerThreads threads = new WorkerThreads();
@@ -50,6 +54,7 @@ final class Engine {
         this.settings = settings;
         this.hooks = hooks;
         this.evictor = new Evictor(this);
+        this.verifier = settings.verify().rate() > 0 ? new Verifier(settings.verify()) : null;
         TransactionHost host = new CommitPublisher(this, caches);
         this.transactions = new BlockingTransactions(host);
         this.reactiveTransactions = new ReactiveTransactions(host);

@@ -106,6 +106,8 @@ final class EntryWriter {
     /** Sends a fill, and keeps a near copy if it is stored. */
     CompletableFuture<Fill.Result> store(Fill fill, CallContext call) {
         if (!fill.stamp().isKnown()) {
+            cache.counters.count(
+                    engine.store.status().outage() == null ? NotStored.UNKNOWN_AGE : NotStored.REDIS_UNAVAILABLE);
             engine.store.unlock(fill.key(), fill.lock());
             return completedFuture(Fill.Result.UNAVAILABLE);
         }
@@ -113,6 +115,8 @@ final class EntryWriter {
             if (result.isStored()) {
                 cache.counters.puts().increment();
                 cache.reader.keepNear(fill.key(), fill.entry(), result.asOf());
+            } else if (result.outcome() == Fill.Outcome.UNAVAILABLE) {
+                cache.counters.count(NotStored.REDIS_UNAVAILABLE);
             } else if (result.outcome() == Fill.Outcome.FENCED) {
                 cache.counters.fencedFills().increment();
                 if (logger.isDebugEnabled()) {
@@ -134,6 +138,7 @@ final class EntryWriter {
     CompletableFuture<Boolean> overwrite(EntryKey key, Entry entry, Stamp stamp, Receipt evicted, CallContext call) {
         Set<String> contested = evicted.contested();
         if (!evicted.position().isKnown() || !stamp.isKnown()) {
+            cache.counters.count(evicted.position().isKnown() ? NotStored.UNKNOWN_AGE : NotStored.REDIS_UNAVAILABLE);
             return completedFuture(false);
         } else if (contested.contains(key.id())
                 || !Collections.disjoint(contested, entry.header().tags())) {

@@ -7,6 +7,7 @@ import io.tagcache.TagsEvictedEvent;
 import io.tagcache.internal.store.Intent;
 import io.tagcache.internal.store.Receipt;
 import io.tagcache.internal.store.Stamp;
+import io.tagcache.internal.store.TagIds;
 import io.tagcache.internal.transaction.Transaction;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -44,7 +45,9 @@ final class Evictor {
      */
     <T> CompletableFuture<T> underIntent(
             Supplier<PlannedEviction> plan, CallContext call, Supplier<CompletableFuture<T>> write) {
-        if (!engine.store.isRemote()) {
+        boolean remote = engine.store.isRemote();
+        // The local store dies with its node, so there an intent serves only to explain a difference to the verifier.
+        if (!remote && engine.verifier == null) {
             return write.get();
         }
         PlannedEviction planned = plan.get();
@@ -55,7 +58,7 @@ final class Evictor {
             return write.get();
         }
         Intent intent = intend(ids);
-        return call.resume(intent.recorded())
+        return (remote ? call.resume(intent.recorded()) : intent.recorded())
                 .thenCompose(recorded -> write.get())
                 .whenComplete((outcome, error) -> intent.close());
     }
@@ -109,6 +112,10 @@ final class Evictor {
         evicted.thenRun(unfinished::decrementAndGet);
         return call.resume(evicted).thenApply(receipt -> {
             observation.stop();
+            if (logger.isDebugEnabled()) {
+                logger.debug((receipt.position().isKnown() ? "Evicted " : "Evicted, and kept for replay to Redis: ")
+                        + TagIds.forLog(ids));
+            }
             if (!tags.isEmpty()) {
                 publish(new TagsEvictedEvent(new LinkedHashSet<>(tags)));
             }

@@ -1,5 +1,6 @@
 package io.tagcache.internal.core;
 
+import io.tagcache.StaleValueException;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
@@ -19,7 +20,7 @@ enum FailureKind {
     /** The request is wrong, or what it names is gone. That is an answer, so an expired value does not replace it. */
     CLIENT_ERROR,
 
-    /** An {@link Error}, which is never hidden. */
+    /** An {@link Error} or a {@link StaleValueException}, which is never hidden. */
     FATAL,
 
     /** Anything else, such as a database that is down. */
@@ -37,6 +38,11 @@ enum FailureKind {
     private static final List<String> CLIENT_ERRORS =
             List.of("jakarta.validation.ConstraintViolationException", "jakarta.ws.rs.ClientErrorException");
 
+    private static final List<String> NOT_FOUND = List.of(
+            "java.util.NoSuchElementException",
+            "org.springframework.dao.EmptyResultDataAccessException",
+            "jakarta.persistence.NoResultException");
+
     /** Classifies a failure by itself and its causes. Of several kinds, the one that is declared first counts. */
     static FailureKind of(Throwable failure, CallContext call) {
         if (call.isCancelled() || Thread.currentThread().isInterrupted()) {
@@ -52,8 +58,20 @@ enum FailureKind {
             return CANCELLATION;
         } else if (httpStatus == 401 || httpStatus == 403 || isAnyOf(DENIALS, cause)) {
             return DENIAL;
+        } else if (cause instanceof StaleValueException) {
+            return FATAL;
         }
         return httpStatus / 100 == 4 || isAnyOf(CLIENT_ERRORS, cause) ? CLIENT_ERROR : FAULT;
+    }
+
+    /** Returns whether an exception is one of the usual ways to say that what was asked for does not exist. */
+    static boolean isNotFound(Throwable cause, CallContext call) {
+        int status = call.engine.hooks.httpStatus().applyAsInt(cause);
+        return status == 404
+                || status == 410
+                || isAnyOf(NOT_FOUND, cause)
+                || (cause instanceof RuntimeException
+                        && cause.getClass().getSimpleName().contains("NotFound"));
     }
 
     /** Goes by the names of classes and packages, since their libraries are optional. */

@@ -42,7 +42,8 @@ record FunctionLoader(
         List<Loaded.Value> loaded = new ArrayList<>(missing.size());
         for (int position : missing) {
             LoadRequest.Wanted one = wanted.get(position);
-            loaded.add(new Loaded.Value(values == null ? null : values.get(loaded.size()), one.tags(), one.keys()));
+            loaded.add(new Loaded.Value(
+                    values == null ? null : values.get(loaded.size()), one.tags(), one.keys(), NotStored.UNLESS));
         }
         return new Loaded(loaded, List.of(), failure);
     }

@@ -109,10 +109,14 @@ public final class InterceptedCall {
             String problem = run.collected.scoped().problemIn(key.key().scope());
             if (problem != null) {
                 key.cache().scopes.warn("A method of " + key.cache().scopes.title, problem);
-            } else if (!run.collected.spoiled()) {
+                key.cache().counters.count(NotStored.SCOPE);
+            } else if (run.collected.spoiled()) {
+                key.cache().counters.count(NotStored.UNSAFE_LOAD);
+            } else {
                 entry = key.cache().writer.draft(key, value, List.of(), run.collected, EntryPolicy.DEFAULT);
             }
         } catch (UnstorableValueException refusal) {
+            key.cache().counters.count(NotStored.UNSTORABLE);
             refuse(refusal);
         } finally {
             run.store(key, entry);

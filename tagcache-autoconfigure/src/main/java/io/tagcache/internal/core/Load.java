@@ -23,6 +23,12 @@ public final class Load implements EnclosingLoad {
 
     private static final ThreadLocal<@Nullable Load> CURRENT = new ThreadLocal<>();
 
+    /** A recording that is never closed must not fill the heap. */
+    private static final int MOST_RECORDED_TAGS = 1_000_000;
+
+    /** The verification that this load is part of, if any. It has every nested hit verified too. */
+    final @Nullable Verification verification;
+
     private final @Nullable Load parent;
     private final Collection<EntryKey> keys;
     private final Observation observation;
@@ -40,6 +46,11 @@ public final class Load implements EnclosingLoad {
     private boolean spoiled;
 
     Load(CallContext call, Collection<EntryKey> keys, Observation observation) {
+        this(call, keys, observation, call.load == null ? null : call.load.verification);
+    }
+
+    Load(CallContext call, Collection<EntryKey> keys, Observation observation, @Nullable Verification verification) {
+        this.verification = verification;
         this.parent = call.load;
         this.keys = keys;
         this.observation = observation;
@@ -49,11 +60,25 @@ public final class Load implements EnclosingLoad {
 
     /** Makes a stand-in, for work that may belong to any of these loads. */
     Load(List<Load> owners) {
-        this.parent = null;
+        this(null, owners, 0);
+    }
+
+    private Load(@Nullable Load parent, List<Load> owners, int mostTags) {
+        this.verification = owners.stream()
+                .map(owner -> owner.verification)
+                .filter(Objects::nonNull)
+                .findAny()
+                .orElse(null);
+        this.parent = parent;
         this.keys = List.of();
         this.observation = Observation.NOOP;
-        this.mostTags = 0;
+        this.mostTags = mostTags;
         this.owners = owners;
+    }
+
+    /** Makes the load of a {@link TagRecording}, which keeps what it is told and passes it on to the enclosing load. */
+    static Load forRecording(@Nullable Load enclosing) {
+        return new Load(enclosing, enclosing == null ? List.of() : List.of(enclosing), MOST_RECORDED_TAGS);
     }
 
     /** Returns the load that is on this thread. */
@@ -176,9 +201,11 @@ public final class Load implements EnclosingLoad {
     /** Ends the load, and returns what it has collected. */
     Collected end(@Nullable Throwable error) {
         (error == null ? observation : observation.error(error)).stop();
-        synchronized (this) {
-            return new Collected(List.copyOf(added), List.copyOf(inherited), scoped, oldest, spoiled);
-        }
+        return collected();
+    }
+
+    synchronized Collected collected() {
+        return new Collected(List.copyOf(added), List.copyOf(inherited), scoped, oldest, spoiled);
     }
 
     /** The body of a load. */

@@ -54,10 +54,20 @@ public final class LoadFlow {
         for (int i = 0; i < values.length; i++) {
             values[i] = new ValueLookup(i, request.wanted().get(i));
         }
-        return new LoadFlow(request, call, values).run();
+        LoadFlow flow = new LoadFlow(request, call, values);
+        Verifier verifier = call.engine.verifier;
+        return verifier == null ? flow.run() : verifier.run(flow, values);
     }
 
-    private CompletableFuture<LoadResult> run() {
+    /** Runs a new flow for some of this one's values, with no verification. */
+    CompletableFuture<LoadResult> again(List<ValueLookup> some, Loader loader) {
+        ValueLookup[] anew = some.stream()
+                .map(value -> new ValueLookup(value.index, value.wanted))
+                .toArray(ValueLookup[]::new);
+        return new LoadFlow(new LoadRequest(request.wanted(), loader, null, false), call, anew).run();
+    }
+
+    CompletableFuture<LoadResult> run() {
         proceed(List.of(), null);
         return ended;
     }

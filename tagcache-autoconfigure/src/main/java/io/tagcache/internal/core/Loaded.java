@@ -19,8 +19,9 @@ public record Loaded(
      * @param value the value
      * @param tags all of its tags, as users write them
      * @param storeUnder those of its keys under which it may be cached
+     * @param otherwise why it may not be cached under its other keys
      */
-    public record Value(@Nullable Object value, List<String> tags, List<CacheKey> storeUnder) {}
+    public record Value(@Nullable Object value, List<String> tags, List<CacheKey> storeUnder, NotStored otherwise) {}
 
     /**
      * One overwrite.

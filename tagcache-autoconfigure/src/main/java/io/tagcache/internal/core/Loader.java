@@ -33,6 +33,11 @@ public interface Loader {
         return this;
     }
 
+    /** Returns the loader for runs that verify a hit, whose results the caller does not get as they are. */
+    default Loader forVerification() {
+        return this;
+    }
+
     /** Is told of a value that cannot be stored. Unless this throws, the caller still gets the value. */
     default void refused(CacheKey key, @Nullable Object value, UnstorableValueException reason) {
         throw reason;

@@ -137,10 +137,12 @@ final class LoaderRun {
     /** Returns the key to store a value under, or null if it is not to be cached. Its scope has all that the load read. */
     private @Nullable CacheKey keyFor(CacheKey key, Loaded.Value value, Load.Collected collected) {
         CacheCore cache = key.cache();
-        if (collected.spoiled()
-                || !value.storeUnder().contains(key)
-                || (value.value() == null && !cache.allowsNull())) {
-            return null;
+        if (!value.storeUnder().contains(key)) {
+            return notStored(cache, value.otherwise());
+        } else if (collected.spoiled()) {
+            return notStored(cache, NotStored.UNSAFE_LOAD);
+        } else if (value.value() == null && !cache.allowsNull()) {
+            return notStored(cache, NotStored.NULL_VALUE);
         } else if (collected.scoped().reads().isEmpty()) {
             return key;
         }
@@ -150,9 +152,14 @@ final class LoaderRun {
         String problem = collected.scoped().problemIn(scope);
         if (problem != null) {
             cache.scopes.warn(flow.loader().nameIn(cache), problem);
-            return null;
+            return notStored(cache, NotStored.SCOPE);
         }
         return new CacheKey(cache, key.key().in(scope), key.given());
+    }
+
+    private static @Nullable CacheKey notStored(CacheCore cache, NotStored reason) {
+        cache.counters.count(reason);
+        return null;
     }
 
     /** Returns the entry for a value, or null if it cannot be stored. */
@@ -160,6 +167,7 @@ final class LoaderRun {
         try {
             return key.cache().writer.draft(key, value.value(), value.tags(), collected, policy);
         } catch (UnstorableValueException reason) {
+            key.cache().counters.count(NotStored.UNSTORABLE);
             refusals.add(() -> flow.loader().refused(key, value.value(), reason));
             return null;
         }
@@ -177,6 +185,7 @@ final class LoaderRun {
                         permits.stream().map(permit -> permit.key.key()).toList());
         };
         for (LoadPermit permit : permits) {
+            permit.key.cache().counters.count(NotStored.EXCEPTION);
             // The failure may tell of what the load read in its caller's scope.
             boolean shared = collected.scoped().problemIn(permit.key.key().scope()) == null;
             permit.release(shared ? ending : NoValue.PRIVATE);

@@ -10,16 +10,19 @@ import io.tagcache.internal.store.Fill;
 import io.tagcache.internal.store.Fill.Outcome;
 import io.tagcache.internal.store.Found;
 import io.tagcache.internal.store.Header;
+import io.tagcache.internal.store.Intent;
 import io.tagcache.internal.store.Receipt;
 import io.tagcache.internal.store.Stamp;
 import io.tagcache.internal.store.Store;
 import io.tagcache.internal.store.StoreStatus;
+import io.tagcache.internal.store.TagIds;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -28,6 +31,9 @@ public final class LocalStore implements Store {
 
     private final NearCache near;
     private final Values values;
+
+    /** The tags of each open intent. */
+    private final Map<Object, Collection<String>> intents = new ConcurrentHashMap<>();
 
     public LocalStore(NearCache near, Values values) {
         this.near = near;
@@ -105,6 +111,9 @@ public final class LocalStore implements Store {
     }
 
     private synchronized Receipt log(Collection<String> tags, Stamp since) {
+        if (tags.contains(TagIds.EVERYTHING)) {
+            near.log().restart(new Stamp(Header.newToken(), 0));
+        }
         Set<String> contested = new HashSet<>();
         for (String tag : tags) {
             if (since.isKnown() && !near.notEvictedSince(tag, List.of(), since, Set.of())) {
@@ -125,6 +134,19 @@ public final class LocalStore implements Store {
             near.install(key, kept.header(), kept.prototype, near.position(), kept.original);
         }
         return completedFuture(receipt);
+    }
+
+    @Override
+    public Intent intend(Collection<String> tags) {
+        Object name = new Object();
+        intents.put(name, tags);
+        return new Intent(Intent.NONE.recorded(), () -> intents.remove(name));
+    }
+
+    @Override
+    public CompletableFuture<Boolean> isIntended(Set<String> tags) {
+        return completedFuture(
+                intents.values().stream().flatMap(Collection::stream).anyMatch(tags::contains));
     }
 
     private @Nullable NearEntry kept(EntryKey key) {

@@ -3,7 +3,6 @@ package io.tagcache.internal.redis;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.lettuce.core.RedisException;
-import io.tagcache.internal.redis.LogReader.Mode;
 import io.tagcache.internal.redis.connection.Link;
 import io.tagcache.internal.store.Receipt;
 import io.tagcache.internal.store.Stamp;
@@ -150,10 +149,8 @@ final class CircuitBreaker {
             everything = overflowed;
             waiting = replayed;
         }
-        if (everything) {
-            log.sync(Mode.RESET).join();
-        }
-        // Callers that are still waiting must also wait for the near caches, which after a new epoch any record tells.
+
+        // Callers that are still waiting must also wait for the near caches.
         Set<String> tags = everything ? Set.of(TagIds.EVERYTHING) : kept;
         (waiting == null || tags.isEmpty()
                         ? evictions.replay(log, tags)

@@ -49,10 +49,15 @@ final class EvictionSender {
         return deliverInTurn(log, tags, Stamp.NONE, false);
     }
 
-    /** Sends one chunk after another, so that other callers' evictions get in between. */
+    /**
+     * Sends one chunk after another, so that other callers' evictions get in between. To evict everything it first begins
+     * a new epoch, and the records that follow tell the caller when the leases of the old one have ended.
+     */
     private CompletableFuture<List<Logged>> deliverInTurn(
             LogReader log, Collection<String> tags, Stamp since, boolean keepEntries) {
-        CompletableFuture<List<Logged>> all = completedFuture(new ArrayList<>());
+        CompletableFuture<List<Logged>> all = tags.contains(TagIds.EVERYTHING)
+                ? log.sync(LogReader.Mode.RESET).thenApply(begun -> new ArrayList<>())
+                : completedFuture(new ArrayList<>());
         for (List<String> chunk : Pipeline.chunks(tags)) {
             all = all.thenCompose(
                     done -> deliver(log, chunk, since, keepEntries).thenApply(logged -> {

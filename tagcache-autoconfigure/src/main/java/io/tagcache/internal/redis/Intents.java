@@ -55,6 +55,12 @@ final class Intents {
         }
     }
 
+    /** Gives the tags that all nodes' slots hold, or null if they are too many to read. Some intents may have just closed. */
+    static CompletableFuture<@Nullable List<String>> inRedis(Pipeline pipeline) {
+        return pipeline.run(new ScriptStep(Script.INTENDED, "").weighing(ScriptStep.MOST_TAGS))
+                .<@Nullable List<String>>thenApply(reply -> reply.code() == 0 ? KeyLayout.split(reply.text()) : null);
+    }
+
     private Slot use(String wanted) {
         boolean fits = slots.size() < MOST_SLOTS && characters + wanted.length() <= MOST_CHARACTERS;
         String tags = fits || slots.containsKey(wanted) ? wanted : TagIds.EVERYTHING;

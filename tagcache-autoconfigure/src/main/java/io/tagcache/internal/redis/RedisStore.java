@@ -19,7 +19,9 @@ import io.tagcache.internal.store.Store;
 import io.tagcache.internal.store.StoreStatus;
 import java.time.Duration;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -210,6 +212,14 @@ public final class RedisStore implements Store {
     @Override
     public Intent intend(Collection<String> tags) {
         return self.intents.open(tags);
+    }
+
+    @Override
+    public CompletableFuture<Boolean> isIntended(Set<String> tags) {
+        return attempt(
+                pipeline ->
+                        Intents.inRedis(pipeline).thenApply(open -> open == null || !Collections.disjoint(tags, open)),
+                true);
     }
 
     @Override

@@ -19,6 +19,7 @@ enum Script {
     PRESENCE("mint", "log", "intents", "peers"),
     INTEND("intents"),
     RECOVER("mint", "log", "intents", "peers"),
+    INTENDED("intents"),
     EVICT("mint", "log"),
     CLOSE("mint", "log"),
     UNLOCK("unlock"),

@@ -10,7 +10,7 @@ import java.util.concurrent.CompletableFuture;
  */
 public record Intent(CompletableFuture<?> recorded, Runnable onClose) {
 
-    /** The intent of a store that dies with its node. */
+    /** An intent that needs no recording and no withdrawal. */
     public static final Intent NONE = new Intent(CompletableFuture.completedFuture(true), () -> {});
 
     /** Is called once, when the eviction has returned or is no longer needed. */

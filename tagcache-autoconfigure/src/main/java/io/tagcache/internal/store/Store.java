@@ -2,6 +2,7 @@ package io.tagcache.internal.store;
 
 import java.util.Collection;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -61,9 +62,10 @@ public interface Store extends AutoCloseable {
     CompletableFuture<Receipt> evict(Collection<String> tags, Stamp since);
 
     /** Notes that a write is about to commit whose eviction will have these tags, or {@link TagIds#EVERYTHING}. */
-    default Intent intend(Collection<String> tags) {
-        return Intent.NONE;
-    }
+    Intent intend(Collection<String> tags);
+
+    /** Gives whether some node has an open intent with one of these tags, or true if the store cannot tell. */
+    CompletableFuture<Boolean> isIntended(Set<String> tags);
 
     /** Evicts the near copies of an entry that has changed, and the values built from it, but not the entry itself. */
     CompletableFuture<Receipt> announce(EntryKey key);

@@ -18,12 +18,13 @@ import java.util.regex.Pattern;
  */
 public final class TagIds {
 
-    /** In an {@link Intent}, stands for tags that are not known yet, which may be any. */
+    /** Evicting this id empties every cache. In an {@link Intent} it also stands for tags that are not known yet. */
     public static final String EVERYTHING = "*";
 
     private static final int LONGEST_PLAIN_TEXT = 200;
     private static final int KEPT_OF_LONG_TEXT = 80;
     private static final int PIECE = 8192;
+    private static final int MOST_IN_LOG = 100;
     private static final Pattern ESCAPED = Pattern.compile("%([0-9a-f]{4})");
 
     private TagIds() {}
@@ -63,8 +64,15 @@ public final class TagIds {
         return switch (id.charAt(0)) {
             case 'c' -> "cache " + text;
             case 'k' -> "key " + text;
+            case '*' -> "everything";
             default -> text;
         };
+    }
+
+    /** Describes the first of some ids in one line, which their text cannot break. */
+    public static String forLog(Collection<String> ids) {
+        return ids.stream().limit(MOST_IN_LOG).map(id -> escape(describe(id))).toList()
+                + (ids.size() > MOST_IN_LOG ? " and " + (ids.size() - MOST_IN_LOG) + " more" : "");
     }
 
     static String shorten(String text) {

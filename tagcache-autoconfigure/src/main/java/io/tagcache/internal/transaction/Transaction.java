@@ -4,6 +4,7 @@ import io.tagcache.internal.store.EntryKey;
 import io.tagcache.internal.store.Header;
 import io.tagcache.internal.store.Intent;
 import io.tagcache.internal.store.Stamp;
+import io.tagcache.internal.store.TagIds;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -141,6 +142,10 @@ public final class Transaction {
         return committing;
     }
 
+    public synchronized boolean hasCommitted() {
+        return outcome == Outcome.COMMITTED;
+    }
+
     /** Returns false if the transaction is over, so that the eviction is due now. */
     public synchronized boolean evictLater(Collection<String> ids, Collection<String> tags) {
         if (enclosing != null) {
@@ -163,7 +168,8 @@ public final class Transaction {
     }
 
     private synchronized boolean evictedAfter(int since, @Nullable String keyId, List<String> tags) {
-        if (keyId != null && evicted.getOrDefault(keyId, 0) > since) {
+        if (evicted.getOrDefault(TagIds.EVERYTHING, 0) > since
+                || (keyId != null && evicted.getOrDefault(keyId, 0) > since)) {
             return true;
         }
         for (String tag : tags) {
@@ -201,6 +207,8 @@ public final class Transaction {
         if (current && stagedBytes < MOST_STAGED_BYTES) {
             Marked replaced = staged.put(entry.key(), new Marked(entry, mark));
             stagedBytes += weight(entry) - (replaced == null ? 0 : weight(replaced.entry()));
+        } else {
+            host.discarded(entry);
         }
         return true;
     }
@@ -223,6 +231,7 @@ public final class Transaction {
     /** Drops every value, since any may hold what was undone. The evictions stay: one too many does no harm. */
     synchronized void rolledBackToSavepoint() {
         rolledBackAt = ++mark;
+        staged.values().forEach(dropped -> host.discarded(dropped.entry()));
         staged.clear();
         stagedBytes = 0;
         spoilLoad();
@@ -236,7 +245,7 @@ public final class Transaction {
     TransactionHost.DeferredWork complete(Outcome how) {
         List<String> ids;
         List<String> tags;
-        List<StagedEntry> kept;
+        List<StagedEntry> kept = new ArrayList<>();
         boolean unconfirmed;
         synchronized (this) {
             if (outcome != null) {
@@ -247,12 +256,13 @@ public final class Transaction {
             int undone = how == Outcome.ROLLED_BACK && !commitSent ? resumedAt : 0;
             ids = markedAfter(undone, evicted);
             tags = markedAfter(undone, evictedTags);
-            kept = how == Outcome.COMMITTED && !staged.isEmpty()
-                    ? staged.values().stream()
-                            .filter(this::isCurrent)
-                            .map(Marked::entry)
-                            .toList()
-                    : List.of();
+            for (Marked each : staged.values()) {
+                if (how == Outcome.COMMITTED && isCurrent(each)) {
+                    kept.add(each.entry());
+                } else {
+                    host.discarded(each.entry());
+                }
+            }
             staged.clear();
         }
         if (how != Outcome.COMMITTED) {

@@ -23,6 +23,9 @@ public interface TransactionHost {
     /** Returns a future that completes after the store's answer, on a thread that may run the application's code. */
     CompletableFuture<?> offIoThread(CompletableFuture<?> answer);
 
+    /** Is told of an entry that was made in a transaction and will never be shared. */
+    void discarded(StagedEntry entry);
+
     /** Does what a transaction has put off, and waits for it. */
     void publish(DeferredWork work);
 

@@ -27,7 +27,7 @@ record BatchInterceptor(MethodPlan plan, BatchArgument argument) implements Meth
         if (elements == null) {
             return invocation.proceed();
         }
-        BatchCall call = read.applies(root) ? cachedCall(invocation, root, elements) : null;
+        BatchCall call = read.reads(root) ? cachedCall(invocation, root, elements) : null;
         if (call == null) {
             List<WantedValue> keyless = elements.stream()
                     .map(element -> new WantedValue(plan, root.withKey(element), List.of()))

@@ -4,6 +4,7 @@ import io.tagcache.internal.aspect.expression.ExpressionRoot;
 import io.tagcache.internal.core.CacheKey;
 import io.tagcache.internal.core.Load;
 import io.tagcache.internal.core.Loaded;
+import io.tagcache.internal.core.NotStored;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -53,6 +54,9 @@ record CallTags(List<String> known, boolean failed, boolean lacksResult) {
         if (failed) {
             load.spoil();
         }
-        return new Loaded.Value(value, known, failed || lacksResult ? List.of() : keys);
+        return failed || lacksResult
+                ? new Loaded.Value(
+                        value, known, List.of(), failed ? NotStored.TAG_FAILED : NotStored.NO_RESULT_FOR_TAGS)
+                : new Loaded.Value(value, known, keys, NotStored.UNLESS);
     }
 }

@@ -112,6 +112,11 @@ final class MethodLoader implements Loader {
     }
 
     @Override
+    public Loader forVerification() {
+        return new MethodLoader(plan, wanted, binding.forReload(), body);
+    }
+
+    @Override
     public void refused(CacheKey key, @Nullable Object value, UnstorableValueException reason) {
         plan.problems().unstorable(reason, plan.manager().getCache(key.cache().name()), key.given(), value);
     }
@@ -133,7 +138,7 @@ final class MethodLoader implements Loader {
             return true;
         }
 
-        /** {@return the binding for a background reload, which shares no state with the call} */
+        /** {@return the binding for a background reload or a verification, which shares no state with the call} */
         Binding forReload();
     }
 }

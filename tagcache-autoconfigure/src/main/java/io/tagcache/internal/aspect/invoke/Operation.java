@@ -5,6 +5,7 @@ import io.tagcache.internal.aspect.expression.CallExpression;
 import io.tagcache.internal.aspect.expression.ExpressionRoot;
 import io.tagcache.internal.core.CacheCore;
 import io.tagcache.internal.core.DefaultTagCache;
+import io.tagcache.internal.core.NotStored;
 import java.util.Collection;
 import java.util.List;
 import java.util.function.Function;
@@ -52,6 +53,15 @@ public record Operation(
 
     boolean applies(ExpressionRoot root) {
         return condition == null || condition.holds(root);
+    }
+
+    /** {@return whether a read applies to the call} Its caches count one that does not. */
+    boolean reads(ExpressionRoot root) {
+        boolean applies = applies(root);
+        if (!applies) {
+            root.getCaches().forEach(cache -> coreOf(cache).counters().count(NotStored.CONDITION));
+        }
+        return applies;
     }
 
     boolean usesResult() {

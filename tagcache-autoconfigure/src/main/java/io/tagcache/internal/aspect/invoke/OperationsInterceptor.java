@@ -30,7 +30,7 @@ record OperationsInterceptor(MethodPlan plan, MethodInterceptor elsewhere) imple
         }
         List<ResolvedKey> reads = new ArrayList<>();
         for (BoundOperation bound : operations) {
-            if (bound.is(Operation.Kind.READ) && bound.operation().applies(bound.root())) {
+            if (bound.is(Operation.Kind.READ) && bound.operation().reads(bound.root())) {
                 reads.addAll(ResolvedKey.inEachCache(bound.operation(), bound.root(), plan));
             }
         }

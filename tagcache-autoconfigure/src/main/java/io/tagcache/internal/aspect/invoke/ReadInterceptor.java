@@ -46,7 +46,7 @@ final class ReadInterceptor implements MethodInterceptor {
 
     private @Nullable Object lookFurther(MethodInvocation invocation, boolean peek) throws Throwable {
         ExpressionRoot root = plan.rootOf(invocation, operation.caches());
-        ResolvedKey key = operation.applies(root) ? ResolvedKey.of(operation, root, cache, plan) : null;
+        ResolvedKey key = operation.reads(root) ? ResolvedKey.of(operation, root, cache, plan) : null;
         Object value = key != null && peek ? key.peek(plan.policy()) : CacheCore.MISS;
         if (value != CacheCore.MISS) {
             return plan.adapter().hit(value);

@@ -6,6 +6,7 @@ import io.tagcache.internal.aspect.expression.UnreliableTextException;
 import io.tagcache.internal.core.CacheCore;
 import io.tagcache.internal.core.CacheKey;
 import io.tagcache.internal.core.EntryPolicy;
+import io.tagcache.internal.core.NotStored;
 import io.tagcache.internal.store.Scope;
 import java.util.List;
 import java.util.function.Function;
@@ -40,6 +41,7 @@ record ResolvedKey(
             key = operation.keyFor(root);
             return new ResolvedKey(operation, root, cache, key, fix(cache, key, scope));
         } catch (UnreliableKeyException | UnreliableTextException ex) {
+            Operation.coreOf(cache).counters().count(NotStored.UNRELIABLE_KEY);
             plan.problems().unreliableKey(ex, operation.kind(), cache, key);
             return null;
         }

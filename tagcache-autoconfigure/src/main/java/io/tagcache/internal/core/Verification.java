@@ -1,0 +1,218 @@
+package io.tagcache.internal.core;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import io.micrometer.observation.Observation;
+import io.tagcache.StaleValueException;
+import io.tagcache.internal.core.Verifier.Check;
+import io.tagcache.internal.store.Futures;
+import io.tagcache.internal.store.Header;
+import io.tagcache.internal.store.Stamp;
+import io.tagcache.internal.store.TagIds;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Compares some hits of one call with what their method returns now. Its steps run on the call's executor.
+ *
+ * <p>A result that differs from its entry is not yet stale. The verification pauses, for a write that has committed to
+ * evict, and runs the method again. The entry is stale if two runs in a row agree, no open intent has one of its tags, and
+ * the log shows none of them. It is then evicted and loaded anew.
+ *
+ * <p>Every hit inside those runs is verified too. If one is stale, it is the one that is reported: its eviction also
+ * evicts the entries that were built from it, which explains their difference.
+ */
+final class Verification {
+
+    /** How long a write that announces no intent has for its eviction. */
+    private static final long PAUSE_MILLIS = 200;
+
+    /** One change between two runs may be a write. A method that changes twice is taken to change on every run. */
+    private static final int MOST_RUNS = 3;
+
+    private final Verifier verifier;
+    private final LoadFlow flow;
+    private final CallContext call;
+    private final Loader loader;
+    private final List<Check> checks;
+    private final @Nullable Verification enclosing;
+
+    /** From before the hits were found, and before any data that the caller's transaction may see. */
+    private final Stamp stamp;
+
+    /** The first stale entry, here or in a nested call, whose exception a method in between must not get to swallow. */
+    private volatile @Nullable StaleValueException stale;
+
+    /** When the newest value was made that a run used and that may change with no eviction, if it used one. */
+    private @Nullable Long unverifiedAt;
+
+    Verification(Verifier verifier, LoadFlow flow, List<Check> checks, Stamp before) {
+        this.verifier = verifier;
+        this.flow = flow;
+        this.call = flow.call;
+        this.loader = flow.loader().forVerification();
+        this.checks = checks;
+        this.enclosing = call.load == null ? null : call.load.verification;
+        this.stamp = call.oldest(before);
+    }
+
+    /** Gives the call's result, with fresh values for the entries that have gone. The future never fails. */
+    CompletableFuture<LoadResult> run(LoadResult served) {
+        List<@Nullable Object> values = new ArrayList<>(served.values());
+        return completedFuture(true)
+                .thenCompose(begun -> compare(checks, 1, values))
+                .thenCompose(decided -> replace(values))
+                .exceptionally(error -> new LoadResult(values, CallContext.unwrap(error)));
+    }
+
+    synchronized void usedUnverified(long madeAt) {
+        if (unverifiedAt == null || madeAt - unverifiedAt > 0) {
+            unverifiedAt = madeAt;
+        }
+    }
+
+    private synchronized boolean usedUnverifiedAfter(Header header) {
+        return unverifiedAt != null && unverifiedAt - header.storedAt() > 0;
+    }
+
+    /** Runs the method for the checks that have no verdict yet, until all have one. */
+    private CompletableFuture<Boolean> compare(List<Check> open, int run, List<@Nullable Object> values) {
+        Load load = new Load(call, open.stream().map(check -> check.key.key()).toList(), Observation.NOOP, this);
+        return loader.load(open.stream().map(check -> check.value.index).toList(), load, call)
+                .thenCompose(loaded -> {
+                    Load.Collected collected = load.end(null);
+                    Throwable failure = loaded.failure();
+                    FreshResult gone = failure == null || open.size() > 1 ? null : FreshResult.ofFailure(failure, call);
+                    if (failure instanceof Error error) {
+                        throw error;
+                    } else if (failure != null && gone == null && !call.isCancelled()) {
+                        loader.failureHidden("its hit is not verified", failure);
+                    }
+                    List<CompletableFuture<Boolean>> judged = new ArrayList<>();
+                    for (int i = 0; i < open.size(); i++) {
+                        Check check = open.get(i);
+                        Object result = loaded.values().get(i).value();
+                        if (enclosing != null
+                                && Objects.requireNonNull(call.load).isLoading(check.key.key())) {
+                            // The entry is that of an enclosing method, whose own verification needs this result.
+                            values.set(check.value.index, result);
+                            if (failure != null) {
+                                throw new CompletionException(failure);
+                            }
+                            continue;
+                        }
+                        FreshResult fresh = failure == null ? FreshResult.of(result, call.engine.values) : gone;
+                        judged.add(judge(check, fresh, collected, run));
+                    }
+                    return Futures.all(judged);
+                })
+                .thenCompose(judged -> {
+                    List<Check> left = open.stream()
+                            .filter(check -> check.fresh != null && check.verdict == null)
+                            .toList();
+                    return left.isEmpty() || call.isCancelled()
+                            ? completedFuture(true)
+                            : call.resume(new CompletableFuture<Boolean>()
+                                            .completeOnTimeout(true, PAUSE_MILLIS, MILLISECONDS))
+                                    .thenCompose(paused -> compare(left, run + 1, values));
+                });
+    }
+
+    /** Takes one run's result for a hit, which is null if it cannot be compared. It gives no verdict if another run must follow. */
+    private CompletableFuture<Boolean> judge(
+            Check check, @Nullable FreshResult fresh, Load.Collected collected, int run) {
+        if (fresh == null) {
+            return decide(check, Verdict.INCONCLUSIVE);
+        }
+        String difference = fresh.differenceFrom(new FreshResult(check.hit.value(), null));
+        FreshResult previous = check.fresh;
+        check.fresh = fresh;
+        Header header = check.hit.header();
+        if (difference == null) {
+            return decide(check, previous == null ? Verdict.MATCH : Verdict.INCONCLUSIVE);
+        } else if (!stamp.isKnown() || collected.spoiled() || usedUnverifiedAfter(header)) {
+            return decide(check, Verdict.INCONCLUSIVE);
+        } else if (isEvicted(check) || (previous == null && verifier.mayBeOwnWrite(header, call))) {
+            return decide(check, isEvicted(check) ? Verdict.EVICTED : Verdict.INCONCLUSIVE);
+        } else if (previous == null) {
+            return completedFuture(false);
+        }
+        String change = fresh.differenceFrom(previous);
+        return isExplained(check).thenCompose(explained -> {
+            if (explained) {
+                return decide(check, Verdict.EVICTED);
+            } else if (change == null) {
+                found(verifier.reportStale(loader, check.key, header, difference));
+                return decide(check, Verdict.STALE);
+            } else if (run == MOST_RUNS) {
+                verifier.reportNondeterministic(loader, check.key, change);
+                if (enclosing != null) {
+                    enclosing.usedUnverified(header.storedAt());
+                }
+                return decide(check, Verdict.NONDETERMINISTIC);
+            }
+            return completedFuture(false);
+        });
+    }
+
+    private static CompletableFuture<Boolean> decide(Check check, Verdict verdict) {
+        check.verdict = verdict;
+        check.key.cache().counters.count(verdict);
+        return completedFuture(true);
+    }
+
+    private void found(StaleValueException report) {
+        if (enclosing != null) {
+            enclosing.found(report);
+        } else if (stale == null) {
+            stale = report;
+        }
+    }
+
+    /** The intents are read before the log, because an intent is closed only after its eviction has been logged. */
+    private CompletableFuture<Boolean> isExplained(Check check) {
+        Set<String> ids = new HashSet<>(check.hit.header().tags());
+        ids.add(check.key.key().id());
+        ids.add(TagIds.EVERYTHING);
+        return call.resume(call.engine.store.isIntended(ids))
+                .thenCompose(intended -> intended
+                        ? completedFuture(true)
+                        : call.resume(call.engine.store.stamp()).thenApply(now -> !now.isKnown() || isEvicted(check)));
+    }
+
+    private boolean isEvicted(Check check) {
+        return stamp.isKnown()
+                && !call.engine.near.notEvictedSince(
+                        check.key.key().id(), check.hit.header().tags(), stamp, Set.of());
+    }
+
+    /** Evicts the stale entries at once, since a transaction may roll back, and then reads all that has gone again. */
+    private CompletableFuture<LoadResult> replace(List<@Nullable Object> values) {
+        List<String> staleIds = checks.stream()
+                .filter(check -> check.verdict == Verdict.STALE)
+                .map(check -> check.key.key().id())
+                .toList();
+        List<ValueLookup> gone = checks.stream()
+                .filter(check -> check.verdict == Verdict.STALE || check.verdict == Verdict.EVICTED)
+                .map(check -> check.value)
+                .toList();
+        CompletableFuture<?> evicted = staleIds.isEmpty()
+                ? completedFuture(true)
+                : call.engine.evictor.evictNow("stale", staleIds, List.of(), Stamp.NONE, call);
+        return evicted.thenCompose(done ->
+                        gone.isEmpty() ? completedFuture(new LoadResult(List.of(), null)) : flow.again(gone, loader))
+                .thenApply(again -> {
+                    for (int i = 0; i < gone.size(); i++) {
+                        values.set(gone.get(i).index, again.values().get(i));
+                    }
+                    return new LoadResult(values, verifier.fails && stale != null ? stale : again.failure());
+                });
+    }
+}
