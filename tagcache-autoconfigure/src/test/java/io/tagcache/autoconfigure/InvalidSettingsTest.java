@@ -97,7 +97,8 @@ class InvalidSettingsTest {
     void aSectionThatIsIndentedUnderSpringIsRefused() {
         FailureAnalysis analysis = analyze(yaml("spring:\n  tagcache:\n    default-ttl: 5m"));
 
-        assertThat(analysis.getDescription()).contains("'spring.tagcache.default-ttl' is under 'spring'", "application.yml");
+        assertThat(analysis.getDescription())
+                .contains("'spring.tagcache.default-ttl' is under 'spring'", "application.yml");
         assertThat(analysis.getAction()).contains("Write 'tagcache.default-ttl'", "do not indent");
     }
 

@@ -42,7 +42,10 @@ class FalseAlarmTest {
     private static Node.Builder failing(Node.Builder application) {
         return application
                 .beans(Rows.class)
-                .properties("tagcache.verify.rate=1", "tagcache.verify.on-stale=fail", "tagcache.caches.rates.verified=false");
+                .properties(
+                        "tagcache.verify.rate=1",
+                        "tagcache.verify.on-stale=fail",
+                        "tagcache.caches.rates.verified=false");
     }
 
     @BeforeAll
@@ -91,15 +94,20 @@ class FalseAlarmTest {
 
     static Stream<Arguments> writers() {
         return Stream.of(
-                Arguments.of("local", false), Arguments.of("redis", false), Arguments.of("redis", true), Arguments.of("cluster", false));
+                Arguments.of("local", false),
+                Arguments.of("redis", false),
+                Arguments.of("redis", true),
+                Arguments.of("cluster", false));
     }
 
     @ParameterizedTest
     @MethodSource("writers")
     void aWriteThatHasCommittedAndNotYetEvictedExplainsTheDifference(String store, boolean tagsFromResult) {
-        Node.Builder application = failing(store.equals("local")
-                ? Node.local()
-                : Node.on(store.equals("redis") ? RedisServer.shared() : RedisCluster.shared()).steady());
+        Node.Builder application = failing(
+                store.equals("local")
+                        ? Node.local()
+                        : Node.on(store.equals("redis") ? RedisServer.shared() : RedisCluster.shared())
+                                .steady());
         try (Node reader = application.start();
                 Node second = application.start()) {
             Rows writer = (store.equals("local") ? reader : second).bean(Rows.class);
@@ -231,10 +239,13 @@ class FalseAlarmTest {
     void aCacheThatIsNotVerifiedMayChangeWithNoEvictionAndSoMayWhatIsBuiltFromIt() {
         TagCache rates = node.cache("rates");
         rates.get(key, () -> "old");
-        cache.get(key, () -> rates.get(key, () -> "new") + rates.get(key + 2, tags().ttl(Duration.ofMillis(1)), () -> "old"));
+        cache.get(
+                key,
+                () -> rates.get(key, () -> "new") + rates.get(key + 2, tags().ttl(Duration.ofMillis(1)), () -> "old"));
         pass(Duration.ofMillis(2));
 
-        assertThat(cache.get(key, () -> rates.get(key, () -> "new") + rates.get(key + 2, () -> "new"))).isEqualTo("oldold");
+        assertThat(cache.get(key, () -> rates.get(key, () -> "new") + rates.get(key + 2, () -> "new")))
+                .isEqualTo("oldold");
         assertThat(count(cache, Verdict.INCONCLUSIVE)).isOne();
     }
 

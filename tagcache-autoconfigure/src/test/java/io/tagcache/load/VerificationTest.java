@@ -63,7 +63,12 @@ class VerificationTest {
     }
 
     static long count(TagCache cache, Verdict verdict) {
-        return ((DefaultTagCache) cache).core().counters().verifications().get(verdict).sum();
+        return ((DefaultTagCache) cache)
+                .core()
+                .counters()
+                .verifications()
+                .get(verdict)
+                .sum();
     }
 
     @ParameterizedTest
@@ -127,8 +132,12 @@ class VerificationTest {
         cache.retrieve("retrieve", () -> completedFuture(0)).join();
         version.set(1);
 
-        assertThat(reads).allSatisfy(read -> assertThatExceptionOfType(StaleValueException.class).isThrownBy(read::run));
-        assertThat(cache.retrieve("retrieve", () -> completedFuture(1)).handle((value, error) -> error).join())
+        assertThat(reads)
+                .allSatisfy(read ->
+                        assertThatExceptionOfType(StaleValueException.class).isThrownBy(read::run));
+        assertThat(cache.retrieve("retrieve", () -> completedFuture(1))
+                        .handle((value, error) -> error)
+                        .join())
                 .hasCauseInstanceOf(StaleValueException.class);
     }
 
@@ -138,7 +147,10 @@ class VerificationTest {
         cache.getAll(List.of(1, 2), id -> tags(), ids -> Map.of(1, "same", 2, "old"));
         Map<Integer, String> rows = Map.of(1, "same", 2, "new", 3, "cold");
 
-        assertThat(cache.getAll(List.of(3, 2, 1), id -> tags(), ids -> ids.stream().collect(Collectors.toMap(id -> id, rows::get))))
+        assertThat(cache.getAll(
+                        List.of(3, 2, 1),
+                        id -> tags(),
+                        ids -> ids.stream().collect(Collectors.toMap(id -> id, rows::get))))
                 .containsExactly(entry(3, "cold"), entry(2, "new"), entry(1, "same"));
         assertThat(count(cache, Verdict.STALE)).isOne();
         assertThat(count(cache, Verdict.MATCH)).isOne();
@@ -148,7 +160,8 @@ class VerificationTest {
     void theReplacementReachesOtherNodes() {
         Node.Builder application = Node.on(RedisServer.shared()).steady();
         try (Node other = application.start();
-                Node verifying = application.properties("tagcache.verify.rate=1").start()) {
+                Node verifying =
+                        application.properties("tagcache.verify.rate=1").start()) {
             other.cache("c").get(key, () -> "old");
 
             verifying.cache("c").get(key, () -> "new");
@@ -173,7 +186,10 @@ class VerificationTest {
     @ParameterizedTest
     @EnumSource(names = {"SINGLE", "MONO"})
     void aNestedHitIsVerifiedWithItsCallerAndIsTheOneReported(Form inner) {
-        try (Node node = Node.local().beans(Work.class).properties("tagcache.verify.rate=2%").start()) {
+        try (Node node = Node.local()
+                .beans(Work.class)
+                .properties("tagcache.verify.rate=2%")
+                .start()) {
             TagCache pages = node.cache("pages");
             pages.get(key, () -> inner.call(node, key, () -> "old"));
 
@@ -215,12 +231,14 @@ class VerificationTest {
         Supplier<String> clock = () -> "time " + runs.incrementAndGet();
 
         for (int call = 0; call < 3; call++) {
-            assertThat(node.cache(key).get(1, () -> node.bean(Shop.class).clock(clock))).isEqualTo("time 1");
+            assertThat(node.cache(key).get(1, () -> node.bean(Shop.class).clock(clock)))
+                    .isEqualTo("time 1");
         }
 
         assertThat(runs).hasValue(4);
         assertThat(count(node.cache("clock"), Verdict.NONDETERMINISTIC)).isOne();
-        assertThat(StringUtils.countOccurrencesOf(output.getAll(), "another result on every run")).isOne();
+        assertThat(StringUtils.countOccurrencesOf(output.getAll(), "another result on every run"))
+                .isOne();
         assertThat(output.getAll()).contains("Shop.clock").doesNotContain("stale entry");
     }
 
@@ -230,7 +248,8 @@ class VerificationTest {
     void theRateIsTheShareOfHitsThatRunTheMethod(boolean near) {
         Node.Builder application = Node.on(RedisServer.shared()).steady().properties("tagcache.near.enabled=" + near);
         try (Node unverified = application.start();
-                Node verified = application.properties("tagcache.verify.rate=0.25").start()) {
+                Node verified =
+                        application.properties("tagcache.verify.rate=0.25").start()) {
             unverified.cache("c").put(key, "value");
 
             assertThat(runsIn800Hits(unverified)).isZero();
@@ -255,7 +274,9 @@ class VerificationTest {
 
     static class Shop {
 
-        @CacheTagged(key = "#id", tags = {"order:#{#id}", "orders"})
+        @CacheTagged(
+                key = "#id",
+                tags = {"order:#{#id}", "orders"})
         Optional<Order> order(String id, Supplier<Optional<Order>> work) {
             return work.get();
         }
