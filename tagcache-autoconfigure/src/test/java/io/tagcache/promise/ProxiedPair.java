@@ -14,59 +14,43 @@ import java.util.regex.Pattern;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.api.TestInstance;
-import org.junit.jupiter.api.Timeout;
 
 /** Two nodes, of which the second reaches Redis through a proxy that can hold a message back. */
-@TestInstance(TestInstance.Lifecycle.PER_CLASS)
-@Timeout(120)
-abstract class ProxiedPair implements Pair {
+abstract class ProxiedPair extends TwoNodes {
 
     static final Predicate<String> SCRIPT_REPLY =
             Pattern.compile("\\*\\d+\r\n:").asPredicate();
 
     final RedisServer server = RedisServer.shared();
     final TcpProxy proxy = TcpProxy.to(server);
-    Node first;
-    Node second;
-    String cacheName;
+
+    @Override
+    Node.Builder application() {
+        return Node.on(server);
+    }
+
+    @Override
+    Node startSecond(Node.Builder application) {
+        return application.via(proxy).start();
+    }
 
     @BeforeAll
-    void startNodes() {
-        Node.Builder application = Node.on(server).patient();
-        first = application.start();
-        second = application.via(proxy).start();
+    void waitOutTheFirstLease() {
         first.manager().evictTags(TAG);
     }
 
     @BeforeEach
     void waitForTheSecondNode() {
-        cacheName = "cache-" + UUID.randomUUID();
         proxy.restore();
         awaitCaching();
     }
 
+    @Override
     @AfterAll
     void stopNodes() {
         proxy.restore();
-        second.close();
-        first.close();
+        super.stopNodes();
         proxy.close();
-    }
-
-    @Override
-    public Node first() {
-        return first;
-    }
-
-    @Override
-    public Node second() {
-        return second;
-    }
-
-    @Override
-    public String cacheName() {
-        return cacheName;
     }
 
     void awaitCaching() {

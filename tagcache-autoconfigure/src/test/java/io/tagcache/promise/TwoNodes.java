@@ -13,9 +13,9 @@ import org.junit.jupiter.api.Timeout;
 @Timeout(300)
 abstract class TwoNodes implements Pair {
 
-    private Node first;
-    private Node second;
-    private String cacheName;
+    Node first;
+    Node second;
+    String cacheName;
 
     abstract Node.Builder application();
 
