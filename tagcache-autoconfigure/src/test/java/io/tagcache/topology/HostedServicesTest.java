@@ -4,6 +4,8 @@ import static io.tagcache.testing.Waiting.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import ch.qos.logback.classic.Level;
+import io.lettuce.core.AclSetuserArgs;
+import io.lettuce.core.protocol.CommandType;
 import io.tagcache.outage.Scene;
 import io.tagcache.testing.Node;
 import io.tagcache.testing.Redis;
@@ -106,6 +108,25 @@ class HostedServicesTest extends Scene {
         redis.restart();
 
         assertThat(read(start(nodes), "a")).isEqualTo(written);
+    }
+
+    @Test
+    void aNodeThatHasNotHeardOfAnEvictionIsNotMisledByAReplicaThatHasNotEither() {
+        RedisServer replica = closing(RedisServer.start("--replicaof", Redis.HOST, String.valueOf(redis.port())));
+        await().until(() -> replica.info("master_link_status").equals("up"));
+        ServiceProxy service = closing(ServiceProxy.to(redis));
+        // With no notices, the reader hears of an eviction only at its next heartbeat.
+        redis.admin().aclSetuser("default", AclSetuserArgs.Builder.removeCommand(CommandType.PUBLISH));
+        Node.Builder nodes = Node.on(redis).steady().properties("tagcache.near.enabled=false");
+        Node writer = start(nodes);
+        writer.cache(CACHE).put("key", "old");
+        Node reader = start(nodes.via(service));
+        Replication.stall(redis, replica);
+        service.readingFrom(replica);
+
+        writer.cache(CACHE).put("key", "new");
+
+        assertThat(reader.cache(CACHE).get("key", String.class)).isEqualTo("new");
     }
 
     @Test

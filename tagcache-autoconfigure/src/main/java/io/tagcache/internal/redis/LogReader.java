@@ -56,8 +56,13 @@ final class LogReader {
     LogReader(LocalNode self, Link link, LongConsumer lease) {
         this.self = self;
         this.link = link;
-        this.pipeline = new Pipeline(link, self.layout, self.cursor::applied);
+        this.pipeline = new Pipeline(link, self.layout, this::allReturnedEvictions);
         this.lease = lease;
+    }
+
+    /** Returns a position that is past every eviction that has returned on any node, or none if there is no lease. */
+    private Stamp allReturnedEvictions() {
+        return self.follower.isLeased(System.nanoTime()) ? self.cursor.applied() : Stamp.NONE;
     }
 
     Link link() {

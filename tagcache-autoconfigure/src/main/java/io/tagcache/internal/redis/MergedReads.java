@@ -26,7 +26,8 @@ import org.jspecify.annotations.Nullable;
  * The reading half of the {@link Pipeline}. A key that several waiting reads want is fetched once.
  *
  * <p>A proxy may answer plain reads from a replica. So where there are replicas each command also fetches the log's
- * head, and one whose head is behind this node is repeated in a script, which goes to the primary.
+ * head, and one whose head is behind this node is repeated in a script, which goes to the primary. A node with no
+ * lease may be behind too, so it reads in scripts from the start.
  */
 final class MergedReads {
 
@@ -204,6 +205,9 @@ final class MergedReads {
 
         private CompletableFuture<List<byte[]>> fetchChecked(List<String> part) {
             Stamp known = applied.get();
+            if (!known.isKnown()) {
+                return fetch(part, true);
+            }
             List<String> withHead = new ArrayList<>(part);
             withHead.add(headKey);
             return fetch(withHead, false).thenCompose(values -> {

@@ -225,7 +225,9 @@ public final class Link {
                                 // A proxy's answer is about itself, or about any one of its shards.
                                 .thenApply(text -> new ServerIdentity.Info(primary.name(), hidesShards ? "" : text)))
                 .join();
-        if (!isClustered() && !answers.get(0).field("connected_slaves", "").equals("0")) {
+        if (topology.mayBeProxy()
+                && !hidesShards
+                && !answers.get(0).field("connected_slaves", "").equals("0")) {
             readAtLeast(Reads.CHECKED);
         }
         return ServerIdentity.of(answers);

@@ -45,6 +45,11 @@ final class SingleTopology extends Topology {
     }
 
     @Override
+    boolean mayBeProxy() {
+        return true;
+    }
+
+    @Override
     boolean tryNextAddress() {
         current = (current + 1) % uris.size();
         return current != 0;

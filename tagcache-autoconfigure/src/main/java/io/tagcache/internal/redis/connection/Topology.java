@@ -39,6 +39,11 @@ abstract class Topology {
         return CompletableFuture.failedFuture(new UnsupportedOperationException());
     }
 
+    /** Returns whether the address may be that of a proxy. Sentinel and Cluster name the primaries themselves. */
+    boolean mayBeProxy() {
+        return false;
+    }
+
     /** See {@link Connector#tryNextAddress}. */
     boolean tryNextAddress() {
         return false;
