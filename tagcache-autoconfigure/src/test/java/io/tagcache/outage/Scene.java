@@ -48,9 +48,7 @@ public abstract class Scene {
         AppenderBase<ILoggingEvent> appender = new AppenderBase<>() {
             @Override
             protected void append(ILoggingEvent event) {
-                // The finalizer reports on the clients of tests that have ended.
-                if (!event.getThreadName().equals("Finalizer")
-                        && event.getLoggerName().matches("io\\.(tagcache\\.internal\\.redis|lettuce).*")) {
+                if (event.getLoggerName().matches("io\\.(tagcache\\.internal\\.redis|lettuce).*")) {
                     log.add(event);
                 }
             }

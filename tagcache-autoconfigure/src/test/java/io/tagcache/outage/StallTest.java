@@ -53,8 +53,7 @@ class StallTest extends Scene {
         } else {
             redis.thaw();
         }
-        await().until(() ->
-                WAITING.equals(status(reader).outage()) || status(reader).outage() == null);
+        awaitHeldOrCaching(reader);
 
         await().during(Duration.ofMillis(300)).atMost(BOUNDED).until(() -> {
             int latest = write(writer, "a");
@@ -64,6 +63,42 @@ class StallTest extends Scene {
         awaitCaching(reader);
         assertThat(read(reader, "a")).isEqualTo(stored("a"));
         assertThat(isHit(reader, "unrelated")).isEqualTo(!redisComesBackEmpty);
+    }
+
+    @Test
+    void anEvictionWaitsForAReconnectThatTakesLongerThanALease() {
+        Node reader = start(nodes);
+        Node writer = start(nodes.via(network).properties("tagcache.redis.timeout=10s"));
+        assertCoherent(writer, reader);
+        cache("a", reader);
+
+        // Connecting takes some twenty round trips.
+        network.delay(Duration.ofMillis(50));
+        network.cut();
+        int written = write(writer, "a");
+
+        assertThat(read(reader, "a")).isEqualTo(written);
+        network.restore();
+    }
+
+    @Test
+    void aNodeThatIsBackFirstAlsoWaitsForAWriterThatStartedDuringTheOutage() {
+        TcpProxy writersNetwork = closing(TcpProxy.to(redis));
+        Node reader = start(nodes.via(network).properties("tagcache.near.lease=3s", "tagcache.redis.timeout=10s"));
+        cache("a", reader);
+        network.refuse();
+        writersNetwork.refuse();
+        awaitOutage(reader);
+        Node writer = start(nodes.via(writersNetwork));
+        int written = write(writer, "a");
+
+        network.restore();
+        awaitHeldOrCaching(reader);
+
+        assertThat(read(reader, "a")).isEqualTo(written);
+        writersNetwork.restore();
+        awaitCaching(reader);
+        assertThat(read(reader, "a")).isEqualTo(written);
     }
 
     @Test
@@ -96,5 +131,10 @@ class StallTest extends Scene {
 
         awaitCaching(staying);
         assertThat(isHit(staying, "a")).isTrue();
+    }
+
+    private static void awaitHeldOrCaching(Node node) {
+        await().until(() ->
+                WAITING.equals(status(node).outage()) || status(node).outage() == null);
     }
 }

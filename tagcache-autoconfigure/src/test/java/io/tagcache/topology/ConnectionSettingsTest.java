@@ -2,6 +2,7 @@ package io.tagcache.topology;
 
 import static io.tagcache.testing.Waiting.await;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatRuntimeException;
 
 import ch.qos.logback.classic.Level;
 import io.lettuce.core.KillArgs;
@@ -11,6 +12,7 @@ import io.netty.resolver.AddressResolverGroup;
 import io.netty.resolver.InetNameResolver;
 import io.netty.util.concurrent.EventExecutor;
 import io.netty.util.concurrent.Promise;
+import io.tagcache.internal.redis.connection.Connector;
 import io.tagcache.outage.Scene;
 import io.tagcache.testing.Gate;
 import io.tagcache.testing.Node;
@@ -20,7 +22,9 @@ import io.tagcache.testing.RedisServer;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.UnknownHostException;
+import java.time.Duration;
 import java.util.List;
+import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
 import org.springframework.aop.framework.ProxyFactory;
 import org.springframework.aop.target.HotSwappableTargetSource;
@@ -44,7 +48,9 @@ class ConnectionSettingsTest extends Scene {
     void aFactoryBehindAProxyGivesItsRealSettingsAndThoseOfItsSuccessor() {
         RedisServer primary = closing(RedisServer.start("--requirepass", "first"));
         RedisServer sentinel = closing(RedisSentinel.watching(primary));
-        HotSwappableTargetSource scope = new HotSwappableTargetSource(factory(sentinel, "first"));
+        LettuceConnectionFactory first = factory(sentinel, "first");
+        closing(first::destroy);
+        HotSwappableTargetSource scope = new HotSwappableTargetSource(first);
         ProxyFactory proxy = new ProxyFactory();
         proxy.setTargetSource(scope);
         proxy.setProxyTargetClass(true);
@@ -67,6 +73,32 @@ class ConnectionSettingsTest extends Scene {
                 new RedisSentinelConfiguration().master(RedisSentinel.NAME).sentinel(Redis.HOST, sentinel.port());
         settings.setPassword(password);
         return new LettuceConnectionFactory(settings);
+    }
+
+    @Test
+    void aFactoryWhoseSettingsCannotBeReadLeavesNothingRunning() {
+        var settings = new RedisSentinelConfiguration().sentinel(Redis.HOST, RedisServer.freePort());
+        Supplier<LettuceConnectionFactory> withNoMaster = () -> new LettuceConnectionFactory(settings);
+
+        assertThatRuntimeException().isThrownBy(() -> new Connector(withNoMaster, "test:", BOUNDED, BOUNDED, BOUNDED));
+
+        // Lettuce warns of resources that are collected without having been shut down.
+        System.gc();
+        await().during(Duration.ofMillis(300)).until(() -> logged(Level.WARN).isEmpty());
+    }
+
+    @Test
+    void stoppingOnSentinelLogsNothing() {
+        RedisServer primary = closing(RedisServer.start());
+        RedisServer sentinel = closing(RedisSentinel.watching(primary));
+        Node node = start(viaSentinels(primary, sentinel.address()));
+
+        for (int i = 0; i < 5; i++) {
+            node.context().stop();
+            node.context().start();
+        }
+
+        assertThat(logged(Level.WARN)).isEmpty();
     }
 
     @Test

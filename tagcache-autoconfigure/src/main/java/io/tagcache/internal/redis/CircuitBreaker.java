@@ -21,13 +21,13 @@ import org.jspecify.annotations.Nullable;
  * soon as its epoch is known, chores once the kept evictions have been replayed over it, and reads only when the
  * {@linkplain Peers other nodes} have replayed theirs too.
  *
- * <p>For one lease after a link is lost, a kept eviction waits for the replay. By the end of that time either it has
- * been delivered, or Redis is failing the other nodes too: their leases have ended, and they will wait for this node
- * before they read again. If it is neither, this node alone is cut off.
+ * <p>After a link is lost, a kept eviction {@linkplain ReplayWait waits} for the replay.
  */
 final class CircuitBreaker {
 
     private static final Log logger = LogFactory.getLog(CircuitBreaker.class);
+
+    final ReplayWait replayWait;
 
     private final LocalNode self;
     private final Set<String> undelivered = new HashSet<>();
@@ -36,7 +36,6 @@ final class CircuitBreaker {
     private volatile @Nullable LogReader forChores;
     private volatile @Nullable LogReader forReads;
     private State state = State.RUNNING;
-    private long evictionsWaitUntil = System.nanoTime();
 
     /** Tells the waiting evictions whether they were replayed in time. It is null while none waits. */
     private @Nullable CompletableFuture<Boolean> replayed;
@@ -49,6 +48,7 @@ final class CircuitBreaker {
 
     CircuitBreaker(LocalNode self) {
         this.self = self;
+        this.replayWait = new ReplayWait(self.settings);
     }
 
     /** Returns null while the cache is to be bypassed. */
@@ -113,7 +113,7 @@ final class CircuitBreaker {
             overflowed = true;
             undelivered.clear();
         }
-        if (System.nanoTime() - evictionsWaitUntil >= 0) {
+        if (replayWait.isOver()) {
             return completedFuture(false);
         } else if (replayed == null) {
             replayed = new CompletableFuture<>();
@@ -127,9 +127,10 @@ final class CircuitBreaker {
 
     /** Lets the waiting evictions return undelivered once their time is up, unless their replay is under way. */
     void endWaitIfDue() {
+        replayWait.checkSilence();
         CompletableFuture<Boolean> waiting;
         synchronized (this) {
-            if (replayed == null || forEvictions != null || System.nanoTime() - evictionsWaitUntil < 0) {
+            if (replayed == null || forEvictions != null || !replayWait.isOver()) {
                 return;
             }
             waiting = replayed;
@@ -191,7 +192,7 @@ final class CircuitBreaker {
         }
         // A link that got no further than the replay has not told the other nodes that this one is back.
         if (forChores != null) {
-            evictionsWaitUntil = System.nanoTime() + self.settings.lease().toNanos();
+            replayWait.begin();
         }
         stop();
     }
@@ -207,7 +208,7 @@ final class CircuitBreaker {
     void suspend() {
         synchronized (this) {
             state = State.STOPPED;
-            evictionsWaitUntil = System.nanoTime();
+            replayWait.end();
         }
         endWaitIfDue();
     }

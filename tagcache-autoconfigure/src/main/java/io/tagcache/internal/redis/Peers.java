@@ -15,6 +15,9 @@ import java.util.Set;
  * <p>After an outage any node may have kept some, and after a new epoch Redis has forgotten everybody's intents. A node
  * renews its row only when it has replayed and recorded both, so a current row ends the wait for it. If it stays away,
  * what it owed is unknown, and a new epoch must begin. The nodes are remembered here because Redis may come back empty.
+ *
+ * <p>A node that started during the outage has no row, and may have kept evictions too. So if the entries have outlived an
+ * outage, reads also wait one lease, in which such a node tries to connect at least twice.
  */
 final class Peers {
 
@@ -22,6 +25,7 @@ final class Peers {
     private static final Duration PATIENCE_AT_START = Duration.ofSeconds(1);
 
     private final long self;
+    private final Duration lease;
     private final Duration patience;
 
     /** The nodes that have neither left nor been given up, each with the epoch in which it was last listed. */
@@ -31,15 +35,26 @@ final class Peers {
     private final Set<Long> givenUp = new HashSet<>();
     private boolean starting = true;
     private boolean afterOutage;
+    private boolean wasUnreachable;
+    private long lastEpoch;
+    private Wait forUnknownNodes = new Wait(System.nanoTime(), false);
 
-    /** {@code patience} is how long another node may need to reconnect. */
-    Peers(long self, Duration patience) {
+    /** Another node may need a lease and the connect timeout to reconnect. */
+    Peers(long self, RedisSettings settings) {
         this.self = self;
-        this.patience = patience;
+        this.lease = settings.lease();
+        this.patience = settings.connectTimeout().plus(lease);
     }
 
+    /** Is told that a link has been replaced. */
     synchronized void outage() {
         afterOutage = true;
+    }
+
+    /** Is told that an attempt to connect has failed, as that of a starting node would have. */
+    synchronized void unreachable() {
+        afterOutage = true;
+        wasUnreachable = true;
     }
 
     /** Takes in the rows as they are now, and returns those whose intents are to be performed. */
@@ -51,8 +66,13 @@ final class Peers {
         awaited.values().removeIf(earlier -> !earlier.needsNewEpoch() && earlier.isOver());
         roster.rows().forEach(row -> awaitIfSilent(row, roster.now(), wait));
         awaitUnlisted(roster, wait);
+        if (wasUnreachable && (starting || roster.epoch() == lastEpoch)) {
+            forUnknownNodes = new Wait(System.nanoTime() + lease.toNanos(), false);
+        }
+        lastEpoch = roster.epoch();
         starting = false;
         afterOutage = false;
+        wasUnreachable = false;
 
         List<Row> due = new ArrayList<>();
         givenUp.clear();
@@ -108,7 +128,7 @@ final class Peers {
     }
 
     synchronized boolean awaitsNone() {
-        return awaited.isEmpty();
+        return awaited.isEmpty() && forUnknownNodes.isOver();
     }
 
     private record Wait(long until, boolean needsNewEpoch) {

@@ -46,7 +46,8 @@ final class Reconnector implements AutoCloseable {
         this.connector = connector;
         this.breaker = breaker;
         this.evictions = evictions;
-        this.peers = new Peers(self.id, self.settings.connectTimeout().plus(self.settings.lease()));
+        this.peers = new Peers(self.id, self.settings);
+        connector.onAnswer(breaker.replayWait::answered);
     }
 
     /** Makes the first attempt before it returns, so that a healthy Redis is in use from the first call. */
@@ -120,7 +121,8 @@ final class Reconnector implements AutoCloseable {
             if (connector.tryNextAddress()) {
                 connect();
             } else {
-                peers.outage();
+                breaker.replayWait.unreachable();
+                peers.unreachable();
                 outages.unreachable(e);
             }
         }

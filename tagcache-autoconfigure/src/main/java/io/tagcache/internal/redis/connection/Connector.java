@@ -75,7 +75,12 @@ public final class Connector implements AutoCloseable {
         this.factory = factories.get();
         this.resources = resources(factory.getClientResources());
         this.client = RedisClient.create(resources);
-        this.topology = configure(factory);
+        try {
+            this.topology = configure(factory);
+        } catch (RuntimeException e) {
+            shutDownClient();
+            throw e;
+        }
     }
 
     private Topology configure(LettuceConnectionFactory factory) {
@@ -131,6 +136,11 @@ public final class Connector implements AutoCloseable {
                     }
                 })
                 .build();
+    }
+
+    /** Has the I/O thread run an action, which must be quick, whenever bytes come from a server. */
+    public void onAnswer(Runnable action) {
+        sockets.onAnswer = action;
     }
 
     public String kind() {
@@ -211,6 +221,10 @@ public final class Connector implements AutoCloseable {
             latest.close(SHUTDOWN_TIMEOUT);
         }
         topology.shutdown();
+        shutDownClient();
+    }
+
+    private void shutDownClient() {
         client.shutdown(Duration.ZERO, SHUTDOWN_TIMEOUT);
         lookups.shutdownNow();
         resources.shutdown(0, SHUTDOWN_TIMEOUT.toSeconds(), TimeUnit.SECONDS);

@@ -11,6 +11,7 @@ import io.lettuce.core.codec.StringCodec;
 import io.lettuce.core.output.StringListOutput;
 import io.lettuce.core.protocol.CommandArgs;
 import io.lettuce.core.protocol.CommandType;
+import io.tagcache.internal.store.Futures;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.Collection;
@@ -119,7 +120,11 @@ final class SentinelTopology extends Topology {
 
     @Override
     void shutdown() {
-        sentinels.forEach(sentinel -> sentinel.disconnect(sentinel.current.get()));
+        // Lettuce warns of a connection that is still closing when its client is shut down.
+        Futures.each(sentinels, Sentinel::close)
+                .orTimeout(Connector.SHUTDOWN_TIMEOUT.toNanos(), NANOSECONDS)
+                .handle((done, error) -> true)
+                .join();
     }
 
     /**
@@ -155,10 +160,19 @@ final class SentinelTopology extends Topology {
                     });
         }
 
-        void disconnect(@Nullable CompletableFuture<StatefulRedisConnection<String, String>> connection) {
-            if (connection != null && current.compareAndSet(connection, null)) {
-                connection.thenAccept(StatefulConnection::closeAsync);
-            }
+        /** Gives a future that completes when the connection is closed. One that is still opening is not waited for. */
+        CompletableFuture<Boolean> close() {
+            CompletableFuture<StatefulRedisConnection<String, String>> connection = current.get();
+            boolean open = connection != null && connection.isDone();
+            CompletableFuture<?> closed = disconnect(connection);
+            return open ? closed.handle((done, error) -> true) : CompletableFuture.completedFuture(true);
+        }
+
+        private CompletableFuture<?> disconnect(
+                @Nullable CompletableFuture<StatefulRedisConnection<String, String>> connection) {
+            return connection != null && current.compareAndSet(connection, null)
+                    ? connection.thenCompose(StatefulConnection::closeAsync)
+                    : CompletableFuture.completedFuture(true);
         }
 
         private CompletableFuture<StatefulRedisConnection<String, String>> connection() {

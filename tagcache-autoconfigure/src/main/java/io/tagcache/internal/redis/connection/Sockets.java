@@ -15,12 +15,14 @@ final class Sockets {
 
     private static final int MOST_COMMANDS_PER_WRITE = 256;
 
+    volatile Runnable onAnswer = () -> {};
+
     private final List<Socket> open = new CopyOnWriteArrayList<>();
     private volatile @Nullable ScheduledExecutorService loop;
 
     void add(Channel channel) {
         loop = channel.eventLoop();
-        SocketProgress progress = new SocketProgress(channel);
+        SocketProgress progress = new SocketProgress(channel, onAnswer);
         ChannelHandlerContext gatherer = channel.pipeline()
                 .addFirst(new FlushConsolidationHandler(MOST_COMMANDS_PER_WRITE, true))
                 .firstContext();
