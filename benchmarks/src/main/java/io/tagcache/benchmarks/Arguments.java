@@ -1,20 +1,21 @@
 package io.tagcache.benchmarks;
 
-import io.tagcache.benchmarks.app.Contender;
 import java.io.IOException;
 import java.util.List;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import joptsimple.OptionParser;
 import joptsimple.OptionSet;
 import joptsimple.OptionSpec;
 
 /** The command line. */
-final class Arguments {
+public final class Arguments {
 
     private static final String USAGE = """
             Usage: scripts/bench [options]          the target rows
                    scripts/bench [options] all      every row
                    scripts/bench [options] REGEX    the rows whose whole name matches
+                   scripts/bench [options] shop     the shop on PostgreSQL
 
               -f, --forks N       JVMs for each contender (3 for most target rows, lone Redis callers and start-up, else 1)
               -c, --only NAMES    of tagcache,redis,sets,caffeine,jetcache,redisson,boot
@@ -25,6 +26,10 @@ final class Arguments {
               -p, --prof NAME     a JMH profiler, such as stack or jfr:dir=/tmp/jfr; prints JMH's output
               -n, --no-build      runs what was last built
               -l, --list          prints the rows instead of running them
+
+            The shop takes -f (1), -w (25), -t (10 for each share of writes), -j and -n, and:
+              -c, --only NAMES    of none,redis,sets,jetcache,hibernate,named and the controls unevicted,unordered
+              -s, --set NAME=V    products (100000), threads (8 on each node) or nearMegabytes (384)
             """;
 
     private final OptionParser parser = new OptionParser();
@@ -59,7 +64,7 @@ final class Arguments {
 
     List<Row> rows() throws IOException {
         List<String> patterns = given.valuesOf(selection);
-        List<Row> rows = Row.readAll(String.join(" ", given.valuesOf(settings))).stream()
+        List<Row> rows = Row.readAll(settings()).stream()
                 .filter(row -> patterns.isEmpty()
                         ? row.isTarget()
                         : patterns.stream()
@@ -72,27 +77,30 @@ final class Arguments {
         return rows;
     }
 
-    List<Contender> contenders() {
+    /** Returns the contenders that were named, or else the usual ones. */
+    public <C> List<C> contenders(Function<String, C> named, List<C> usual) {
         return given.has(only)
-                ? Stream.of(given.valueOf(only).split(",", -1))
-                        .map(Contender::named)
-                        .toList()
-                : List.of(Contender.values());
+                ? Stream.of(given.valueOf(only).split(",", -1)).map(named).toList()
+                : usual;
     }
 
-    int forks(int usual) {
+    public String settings() {
+        return String.join(" ", given.valuesOf(settings));
+    }
+
+    public int forks(int usual) {
         return given.has(forks) ? given.valueOf(forks) : usual;
     }
 
-    double warmUpSeconds(double usual) {
+    public double warmUpSeconds(double usual) {
         return given.has(warmUp) ? given.valueOf(warmUp) : usual;
     }
 
-    double seconds(double usual) {
+    public double seconds(double usual) {
         return given.has(time) ? given.valueOf(time) : usual;
     }
 
-    List<String> jvmArguments() {
+    public List<String> jvmArguments() {
         return Stream.concat(Stream.of("-Xms1g", "-Xmx1g", "-XX:+AlwaysPreTouch"), given.valuesOf(jvm).stream())
                 .toList();
     }

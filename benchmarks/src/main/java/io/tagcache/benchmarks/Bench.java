@@ -1,6 +1,7 @@
 package io.tagcache.benchmarks;
 
 import io.tagcache.benchmarks.Row.Cell;
+import io.tagcache.benchmarks.app.Contender;
 import io.tagcache.benchmarks.app.Scenario;
 import io.tagcache.benchmarks.app.Scenario.Store;
 import io.tagcache.benchmarks.app.Scenario.Work;
@@ -19,11 +20,12 @@ import java.util.Set;
 import joptsimple.OptionException;
 import org.openjdk.jmh.results.RunResult;
 import org.openjdk.jmh.runner.RunnerException;
+import org.springframework.util.function.ThrowingFunction;
 
 /** What {@code scripts/bench} runs. */
 public final class Bench {
 
-    private static final Path OUTPUT = Path.of("benchmarks", "target", "results");
+    public static final Path OUTPUT = Path.of("benchmarks", "target", "results");
 
     /** A fork that lost more of its processor time to the machine's host is run again. */
     private static final double MOST_STEAL = 0.025;
@@ -44,14 +46,23 @@ public final class Bench {
     }
 
     public static void main(String[] commandLine) throws Exception {
+        exitAfter(commandLine, arguments -> {
+            if (arguments.has("list")) {
+                arguments.rows().forEach(row -> System.out.printf("%-26s %s%n", row.name(), row.title()));
+                return true;
+            }
+            return new Bench(arguments).run(arguments.rows());
+        });
+    }
+
+    /** Reads the command line, and ends the JVM with the outcome of a run that says whether it succeeded. */
+    public static void exitAfter(String[] commandLine, ThrowingFunction<Arguments, Boolean> run) throws Exception {
         try {
             Arguments arguments = new Arguments(commandLine);
             if (arguments.has("help")) {
                 System.out.print(Arguments.usage());
-            } else if (arguments.has("list")) {
-                arguments.rows().forEach(row -> System.out.printf("%-26s %s%n", row.name(), row.title()));
             } else {
-                System.exit(new Bench(arguments).run(arguments.rows()) ? 0 : 1);
+                System.exit(run.applyWithException(arguments) ? 0 : 1);
             }
         } catch (OptionException | IllegalArgumentException e) {
             System.err.printf("%s%n%n%s", e.getMessage(), Arguments.usage());
@@ -85,8 +96,9 @@ public final class Bench {
 
     /** Contenders take turns, so that a change in the machine's speed affects them alike. */
     private void measure(Row row) throws Exception {
+        List<Contender> contenders = arguments.contenders(Contender::named, List.of(Contender.values()));
         List<Cell> cells = row.cells().stream()
-                .filter(cell -> arguments.contenders().contains(cell.contender()) && !results.containsKey(cell))
+                .filter(cell -> contenders.contains(cell.contender()) && !results.containsKey(cell))
                 .toList();
         int rounds = cells.stream().mapToInt(cell -> forks(row, cell)).max().orElse(0);
         for (int round = 0; round < rounds; round++) {

@@ -18,7 +18,7 @@ import org.openjdk.jmh.util.ListStatistics;
 import org.openjdk.jmh.util.Statistics;
 
 /** The measured iterations of one cell, from all its forks. */
-final class Figures {
+public final class Figures {
 
     private final List<IterationResult> iterations = new ArrayList<>();
     private final Work work;
@@ -32,12 +32,12 @@ final class Figures {
     }
 
     /** Writes three significant digits. */
-    static String number(double value) {
+    public static String number(double value) {
         return new DecimalFormat("#,##0.###", DecimalFormatSymbols.getInstance(Locale.ROOT))
                 .format(new BigDecimal(value, new MathContext(3)));
     }
 
-    static String time(double seconds) {
+    public static String time(double seconds) {
         double size = Math.abs(seconds);
         if (size >= 1) {
             return number(seconds) + " s";

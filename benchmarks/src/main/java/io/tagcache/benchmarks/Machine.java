@@ -14,14 +14,14 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /** Describes what a run was made on. */
-final class Machine {
+public final class Machine {
 
     private static final Pattern LIBRARY = Pattern.compile("(tagcache-starter|spring-boot|spring-data-redis"
-            + "|lettuce-core|caffeine|jetcache-core|redisson|jmh-core)-(\\d.*)\\.jar$");
+            + "|lettuce-core|caffeine|jetcache-core|redisson|hibernate-core|spring-data-jpa|jmh-core)-(\\d.*)\\.jar$");
 
     private Machine() {}
 
-    static String describe(RedisCli redis, List<String> jvmArguments) throws IOException {
+    public static String describe(RedisCli redis, List<String> jvmArguments) throws IOException {
         OperatingSystemMXBean system = ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class);
         String libraries = Arrays.stream(System.getProperty("java.class.path").split(File.pathSeparator, -1))
                 .map(jar -> LIBRARY.matcher(new File(jar).getName()))

@@ -17,7 +17,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import org.springframework.util.FileSystemUtils;
 
 /** Throwaway Redis servers on loopback. Each is started when a row first needs it, and stopped when the JVM ends. */
-final class Servers {
+public final class Servers {
 
     private static final int BUS_PORT_OFFSET = 10_000;
 
@@ -25,11 +25,11 @@ final class Servers {
     private final List<Process> processes = new CopyOnWriteArrayList<>();
     private final Path directory = Files.createTempDirectory("tagcache-bench");
 
-    Servers() throws IOException {
+    public Servers() throws IOException {
         Runtime.getRuntime().addShutdownHook(new Thread(this::stop));
     }
 
-    List<Integer> ports(Store store) throws Exception {
+    public List<Integer> ports(Store store) throws Exception {
         if (!ports.containsKey(store)) {
             ports.put(
                     store,
@@ -76,7 +76,7 @@ final class Servers {
         return port;
     }
 
-    private static int freePort() throws IOException {
+    public static int freePort() throws IOException {
         while (true) {
             try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
                 if (socket.getLocalPort() + BUS_PORT_OFFSET <= 0xffff) {

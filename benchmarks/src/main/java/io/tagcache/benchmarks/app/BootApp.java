@@ -12,9 +12,10 @@ import org.springframework.data.redis.cache.RedisCacheConfiguration;
 /** {@link TagcacheApp} with Boot's own {@code RedisCacheManager} in place of tagcache: the base for start-up time. */
 @EnableAutoConfiguration
 @Import(CacheableArticles.class)
-class BootApp {
+public class BootApp {
 
-    static Map<String, Object> properties() {
+    /** Returns the properties that keep tagcache out of an application. */
+    public static Map<String, Object> properties() {
         List<String> tagcache = ImportCandidates.load(AutoConfiguration.class, null).getCandidates().stream()
                 .filter(name -> name.startsWith("io.tagcache."))
                 .toList();

@@ -29,14 +29,12 @@ public record Node(
 
     /** Starts a contender on the Redis servers that listen on {@code ports}. */
     public static Node start(Contender contender, Scenario scenario, Source source, List<Integer> ports) {
-        StandardEnvironment environment = new StandardEnvironment();
-        // A SPRING_DATA_REDIS_URL in the shell would send the load to someone's real server.
-        environment.getPropertySources().remove(StandardEnvironment.SYSTEM_ENVIRONMENT_PROPERTY_SOURCE_NAME);
-        ConfigurableApplicationContext context = new SpringApplicationBuilder(contender.configuration())
-                .environment(environment)
-                .bannerMode(Banner.Mode.OFF)
-                .registerShutdownHook(false)
-                .properties(properties(scenario, ports))
+        ConfigurableApplicationContext context = application(ports)
+                .sources(contender.configuration())
+                .properties(
+                        "tagcache.store=" + (scenario.store() == Scenario.Store.LOCAL ? "local" : "redis"),
+                        "tagcache.near.enabled=" + scenario.near(),
+                        "tagcache.near.max-size=" + scenario.nearMegabytes() + "MB")
                 .properties(contender == Contender.BOOT ? BootApp.properties() : Map.of())
                 .initializers((GenericApplicationContext beans) -> {
                     beans.registerBean(Scenario.class, () -> scenario);
@@ -58,17 +56,21 @@ public record Node(
                 new TransactionTemplate(context.getBean(PlatformTransactionManager.class)));
     }
 
-    private static String[] properties(Scenario scenario, List<Integer> ports) {
+    /** Returns a quiet application, with no sources yet, that uses the Redis servers on {@code ports}. */
+    public static SpringApplicationBuilder application(List<Integer> ports) {
+        StandardEnvironment environment = new StandardEnvironment();
+        // A SPRING_DATA_REDIS_URL in the shell would send the load to someone's real server.
+        environment.getPropertySources().remove(StandardEnvironment.SYSTEM_ENVIRONMENT_PROPERTY_SOURCE_NAME);
         String nodes = ports.stream().map(port -> HOST + ":" + port).collect(Collectors.joining(","));
-        return new String[] {
-            "logging.level.root=warn",
-            "spring.application.name=bench",
-            "spring.data.redis.host=" + HOST,
-            "spring.data.redis.port=" + ports.get(0),
-            ports.size() > 1 ? "spring.data.redis.cluster.nodes=" + nodes : "spring.data.redis.database=0",
-            "tagcache.store=" + (scenario.store() == Scenario.Store.LOCAL ? "local" : "redis"),
-            "tagcache.near.enabled=" + scenario.near(),
-            "tagcache.near.max-size=" + scenario.nearMegabytes() + "MB"
-        };
+        return new SpringApplicationBuilder()
+                .environment(environment)
+                .bannerMode(Banner.Mode.OFF)
+                .registerShutdownHook(false)
+                .properties(
+                        "logging.level.root=warn",
+                        "spring.application.name=bench",
+                        "spring.data.redis.host=" + HOST,
+                        "spring.data.redis.port=" + ports.get(0),
+                        ports.size() > 1 ? "spring.data.redis.cluster.nodes=" + nodes : "spring.data.redis.database=0");
     }
 }

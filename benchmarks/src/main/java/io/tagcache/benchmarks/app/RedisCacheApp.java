@@ -14,11 +14,12 @@ import org.springframework.data.redis.serializer.RedisSerializationContext.Seria
 /** {@code RedisCacheManager} with a JSON serializer for each type, on Lettuce's shared connection, with no locks. */
 @Import(CacheableArticles.class)
 @ImportAutoConfiguration(RedisAutoConfiguration.class)
-class RedisCacheApp {
+public class RedisCacheApp {
 
     static final Duration TTL = Duration.ofHours(1);
 
-    static RedisCacheConfiguration typed(Class<?> type) {
+    /** Returns the settings of a cache for values of one type. */
+    public static RedisCacheConfiguration typed(Class<?> type) {
         return RedisCacheConfiguration.defaultCacheConfig()
                 .entryTtl(TTL)
                 .serializeValuesWith(SerializationPair.fromSerializer(new Jackson2JsonRedisSerializer<>(type)));

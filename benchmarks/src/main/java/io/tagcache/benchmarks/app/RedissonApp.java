@@ -10,13 +10,17 @@ import org.springframework.context.annotation.Import;
 
 /** Redisson's Spring cache. Entries have no expiry, which lets it use plain hash commands instead of scripts. */
 @Import(CacheableArticles.class)
-class RedissonApp {
+public class RedissonApp {
 
-    @Bean(destroyMethod = "shutdown")
-    RedissonClient redisson(@Value("${spring.data.redis.port}") int port) {
+    public static RedissonClient connect(int port) {
         Config config = new Config();
         config.useSingleServer().setAddress("redis://" + Node.HOST + ":" + port);
         return Redisson.create(config);
+    }
+
+    @Bean(destroyMethod = "shutdown")
+    RedissonClient redisson(@Value("${spring.data.redis.port}") int port) {
+        return connect(port);
     }
 
     @Bean

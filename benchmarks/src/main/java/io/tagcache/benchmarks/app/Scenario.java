@@ -1,12 +1,5 @@
 package io.tagcache.benchmarks.app;
 
-import com.fasterxml.jackson.databind.MapperFeature;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import com.fasterxml.jackson.databind.json.JsonMapper;
-import java.util.Map;
-import java.util.TreeMap;
-import java.util.stream.Collectors;
-
 /**
  * What one row measures.
  *
@@ -41,27 +34,14 @@ public record Scenario(
             "work=hit call=plain store=redis near=true nearMegabytes=64 bytes=1024 tags=3 keys=2000"
                     + " readEvery=1 evictEvery=100 threads=1 nodes=1";
 
-    private static final ObjectMapper MAPPER = JsonMapper.builder()
-            .enable(MapperFeature.ACCEPT_CASE_INSENSITIVE_ENUMS)
-            .build();
-
     /** Returns the base case with settings such as {@code "near=false threads=32"}. A later one wins. */
     public static Scenario parse(String settings) {
-        Map<String, String> values = new TreeMap<>();
-        for (String setting : (BASE_CASE + " " + settings).trim().split(" +", -1)) {
-            String[] parts = setting.split("=", -1);
-            if (parts.length != 2) {
-                throw new IllegalArgumentException("Expected name=value, but got '" + setting + "'");
-            }
-            values.put(parts[0], parts[1]);
-        }
-        return MAPPER.convertValue(values, Scenario.class);
+        return Settings.parse(BASE_CASE + " " + settings, Scenario.class);
     }
 
     /** Returns the text that {@link #parse} reads. */
     public String settings() {
-        Map<?, ?> values = MAPPER.convertValue(this, Map.class);
-        return values.entrySet().stream().map(Object::toString).collect(Collectors.joining(" "));
+        return Settings.format(this);
     }
 
     Scenario with(String settings) {

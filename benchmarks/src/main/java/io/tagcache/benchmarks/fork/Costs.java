@@ -54,7 +54,7 @@ public class Costs implements InternalProfiler {
         return RedisCli.of(benchmark.getParam("ports")).sum("used_cpu_(sys|user)");
     }
 
-    private static long compilerMillis() {
+    public static long compilerMillis() {
         return ManagementFactory.getCompilationMXBean().getTotalCompilationTime();
     }
 }

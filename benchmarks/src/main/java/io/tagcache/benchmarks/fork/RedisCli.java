@@ -1,10 +1,6 @@
 package io.tagcache.benchmarks.fork;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.tagcache.benchmarks.app.Node;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -38,16 +34,6 @@ public record RedisCli(List<Integer> ports) {
     private static String run(int port, String... arguments) {
         List<String> command = new ArrayList<>(List.of("redis-cli", "-e", "-h", Node.HOST, "-p", "" + port));
         command.addAll(List.of(arguments));
-        try {
-            Process process =
-                    new ProcessBuilder(command).redirectErrorStream(true).start();
-            String reply = new String(process.getInputStream().readAllBytes(), UTF_8);
-            if (process.onExit().join().exitValue() != 0) {
-                throw new IllegalStateException(String.join(" ", command) + " failed: " + reply);
-            }
-            return reply;
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        return Programs.run(command);
     }
 }

@@ -52,13 +52,23 @@ public class Steal implements InternalProfiler {
     public Collection<? extends Result<?>> afterIteration(
             BenchmarkParams benchmark, IterationParams iteration, IterationResult result) {
         long[] after = ticks();
-        long all = Arrays.stream(after).sum() - Arrays.stream(before).sum();
         return List.of(
                 new ScalarResult(STOLEN, after[STEAL] - before[STEAL], "ticks", AggregationPolicy.SUM),
-                new ScalarResult(ALL, all, "ticks", AggregationPolicy.SUM));
+                new ScalarResult(ALL, between(before, after), "ticks", AggregationPolicy.SUM));
     }
 
-    private static long[] ticks() {
+    /** Returns the share of the time since {@link #ticks} gave {@code before} that was stolen. */
+    public static double shareSince(long[] before) {
+        long[] after = ticks();
+        return (after[STEAL] - before[STEAL]) / (double) Math.max(1, between(before, after));
+    }
+
+    private static long between(long[] before, long[] after) {
+        return Arrays.stream(after).sum() - Arrays.stream(before).sum();
+    }
+
+    /** Returns the processors' time so far, by kind. */
+    public static long[] ticks() {
         if (!Files.exists(STAT)) {
             return new long[STEAL + 1];
         }

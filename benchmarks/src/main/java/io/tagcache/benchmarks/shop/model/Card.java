@@ -1,0 +1,4 @@
+package io.tagcache.benchmarks.shop.model;
+
+/** What a list shows of a product. */
+public record Card(long id, String name, int price, boolean inStock) {}

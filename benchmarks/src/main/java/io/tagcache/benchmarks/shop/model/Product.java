@@ -1,0 +1,31 @@
+package io.tagcache.benchmarks.shop.model;
+
+import jakarta.persistence.Entity;
+import jakarta.persistence.FetchType;
+import jakarta.persistence.Id;
+import jakarta.persistence.ManyToOne;
+import org.hibernate.annotations.Cache;
+import org.hibernate.annotations.CacheConcurrencyStrategy;
+
+/** A product. Its price is in cents. Only the contender that turns on Hibernate's cache is affected by {@code @Cache}. */
+@Entity
+@Cache(usage = CacheConcurrencyStrategy.READ_WRITE)
+@SuppressWarnings("NullAway.Init")
+public class Product {
+
+    @Id
+    long id;
+
+    @ManyToOne(fetch = FetchType.LAZY, optional = false)
+    Category category;
+
+    String name;
+    String description;
+    int price;
+    int stock;
+    int revision;
+
+    Card card() {
+        return new Card(id, name, price, stock > 0);
+    }
+}
