@@ -1,10 +1,10 @@
 spring:
   application.name: news
   main.banner-mode: off
-  mvc.problemdetails.enabled: true
 
 server:
   address: 127.0.0.1
+  error.include-message: always
   servlet.session.tracking-modes: cookie
 
 # The database starts afresh with each run, so the cache must too. A real application keeps the default prefix.

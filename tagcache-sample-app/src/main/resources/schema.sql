@@ -1,6 +1,7 @@
+-- Names and headlines have up to 100 characters, and H2 counts an emoji as two.
 create table author (
     id   bigint primary key,
-    name varchar(100) not null,
+    name varchar(200) not null,
     beat varchar(200) not null
 );
 
@@ -8,7 +9,12 @@ create table article (
     id        bigint primary key,
     author_id bigint not null references author,
     section   varchar(40) not null,
-    headline  varchar(100) not null,
+    headline  varchar(200) not null,
     body      varchar(2000) not null,
     readers   int not null
+);
+
+create table node (
+    number int primary key,
+    port   int not null
 );

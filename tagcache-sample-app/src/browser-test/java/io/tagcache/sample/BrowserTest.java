@@ -1,67 +1,30 @@
 package io.tagcache.sample;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
-import java.io.File;
+import com.jayway.jsonpath.JsonPath;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.time.Duration;
 import java.util.List;
 import java.util.logging.Level;
-import org.junit.jupiter.api.AfterAll;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.MethodOrderer;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestMethodOrder;
 import org.openqa.selenium.By;
-import org.openqa.selenium.Dimension;
-import org.openqa.selenium.OutputType;
-import org.openqa.selenium.WebDriverException;
+import org.openqa.selenium.Keys;
 import org.openqa.selenium.WebElement;
-import org.openqa.selenium.chrome.ChromeDriver;
-import org.openqa.selenium.chrome.ChromeDriverService;
-import org.openqa.selenium.chrome.ChromeOptions;
+import org.springframework.web.client.RestClient;
 
 /** Uses the page as a visitor does. {@code scripts/browser-test} starts the two nodes and runs this. */
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
-class BrowserTest {
-
-    private static final String[] NODES = System.getProperty("nodes").split(",");
-
-    private static ChromeDriver browser;
-
-    @BeforeAll
-    static void openBrowser() {
-        ChromeOptions options = new ChromeOptions()
-                .setBinary(System.getProperty("chromium"))
-                .addArguments("--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync")
-                .addArguments("--disable-background-networking", "--disable-component-update", "--hide-scrollbars")
-                .addArguments("--disable-dev-shm-usage", "--no-proxy-server")
-                .addArguments("--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1");
-        if (System.getProperty("uid").equals("0")) {
-            options.addArguments("--no-sandbox");
-        }
-        // With the driver named, Selenium does not go looking for one to download.
-        browser = new ChromeDriver(
-                new ChromeDriverService.Builder()
-                        .usingDriverExecutable(new File(System.getProperty("chromedriver")))
-                        .build(),
-                options);
-    }
-
-    @AfterAll
-    static void closeBrowser() {
-        browser.quit();
-    }
+class BrowserTest extends InBrowser {
 
     @BeforeEach
     void warmTheCache() {
-        browser.manage().window().setSize(new Dimension(1280, 1040));
+        useScreen(1280, 1000);
         browser.get(NODES[0]);
         browser.get(NODES[0]);
         assertThat(reloaded()).isEmpty();
@@ -127,13 +90,102 @@ class BrowserTest {
         assertThat(all("img")).isEmpty();
 
         submit("#edit", "   ");
-        assertThat(text("#notice")).isEqualTo("Nothing was changed. Write 1 to 100 characters.");
+        assertThat(text("#edit #refusal")).isEqualTo("Write 1 to 100 characters.");
         assertThat(text("#story h3")).isEqualTo(markup);
     }
 
     @Test
-    void thePageFitsANarrowWindow() throws IOException {
-        browser.manage().window().setSize(new Dimension(500, 2000));
+    void backAfterASaveShowsTheNewHeadline() {
+        submit("#edit", "Comet seen again");
+        browser.navigate().back();
+
+        eventually(() -> {
+            assertThat(text("#notice")).contains("came from the cache");
+            assertThat(text("#story h3")).isEqualTo("Comet seen again");
+            assertThat(find("#headline").getDomProperty("value")).isEqualTo("Comet seen again");
+        });
+    }
+
+    @Test
+    void overLongAndInvisibleTextIsRefusedBesideItsFieldAndKept() throws IOException {
+        String saved = text("#story article");
+        assertRefused("#rename", "n".repeat(101), "Write 1 to 100 characters.");
+        assertRefused("#edit", "\u200b", "Write at least one visible character.");
+        assertRefused("#edit", "A long line. ".repeat(10) + "Done", "Write 1 to 100 characters.");
+
+        assertThat(text("#story article")).isEqualTo(saved);
+        screenshot("refused");
+    }
+
+    @Test
+    void aMissingPageHasAWayBack() throws IOException {
+        for (String address : List.of("/articles/999", "/articles/abc", "/nope")) {
+            browser.get(NODES[0] + address);
+            assertThat(text("#error h3")).isEqualTo("There is no such page");
+            assertThat(browser.manage().logs().get("browser").getAll())
+                    .allMatch(entry -> entry.getMessage().contains(address));
+            screenshot("missing");
+
+            click("#error a");
+            assertThat(all("section")).isNotEmpty();
+        }
+    }
+
+    @Test
+    void aDoubleClickSavesOnce() {
+        double before = evictions();
+        // The second click comes while the first save is still in the slowed database.
+        awaitNextPage(() -> browser.executeScript(
+                "const save = arguments[0]; save.click(); setTimeout(() => save.click(), 30)", find("#edit button")));
+
+        assertThat(reloaded()).containsExactly("front", "story", "most-read");
+        assertThat(evictions()).isEqualTo(before + 1);
+    }
+
+    @Test
+    void theKeyboardsFocusIsDrawnAroundAButton() throws IOException {
+        find("#headline").sendKeys(Keys.TAB);
+
+        WebElement focused = browser.switchTo().activeElement();
+        assertThat(focused.getText()).isEqualTo("Save");
+        assertThat(Stream.of("style", "width", "offset").map(part -> focused.getCssValue("outline-" + part)))
+                .containsExactly("solid", "3px", "2px");
+        screenshot("focus");
+    }
+
+    @Test
+    void eachNodeSaysWhichItIsAndLinksTheOther() {
+        assertThat(text("#nodes b")).isEqualTo("This is node 1");
+        click("#nodes a");
+
+        assertThat(browser.getCurrentUrl()).startsWith(NODES[1]);
+        assertThat(text("#nodes b")).isEqualTo("This is node 2");
+        assertThat(text("#nodes a")).isEqualTo("Open node 1");
+    }
+
+    @Test
+    void tappingAHeadlineOnAPhoneShowsItsArticle() {
+        useScreen(375, 667);
+        click("#front li:nth-child(2) a");
+
+        assertThat(text("#story h3")).startsWith("Night trams");
+        assertThat(browser.executeScript(
+                        "const box = arguments[0].getBoundingClientRect(); return box.top >= 0 && box.bottom <= innerHeight",
+                        find("#story h3")))
+                .isEqualTo(true);
+    }
+
+    @Test
+    void clickingAHeadlineOnALaptopKeepsTheFormsInView() {
+        useScreen(1280, 600);
+        click("#front li:nth-child(2) a");
+
+        assertThat(browser.executeScript("return scrollY")).isEqualTo(0L);
+    }
+
+    @Test
+    void thePageFitsAPhone() throws IOException {
+        useScreen(375, 2600);
 
         assertThat(browser.executeScript("return document.documentElement.scrollWidth <= innerWidth"))
                 .isEqualTo(true);
@@ -148,34 +200,18 @@ class BrowserTest {
                 .toList();
     }
 
-    private static void submit(String form, String text) {
-        WebElement field = browser.findElement(By.cssSelector(form + " input"));
-        field.clear();
-        field.sendKeys(text);
-        click(form + " button");
+    private static void assertRefused(String form, String text, String reason) {
+        submit(form, text);
+        assertThat(text(form + " #refusal")).isEqualTo(reason);
+        assertThat(find(form + " input").getDomProperty("value")).isEqualTo(text);
     }
 
-    /** Clicks, and waits for the next page. */
-    private static void click(String selector) {
-        browser.executeScript("window.left = true");
-        browser.findElement(By.cssSelector(selector)).click();
-        await().atMost(Duration.ofMinutes(1))
-                .ignoreExceptionsInstanceOf(WebDriverException.class)
-                .until(() ->
-                        (Boolean) browser.executeScript("return !window.left && document.readyState == 'complete'"));
-    }
-
-    private static String text(String selector) {
-        return browser.findElement(By.cssSelector(selector)).getText();
-    }
-
-    private static List<WebElement> all(String selector) {
-        return browser.findElements(By.cssSelector(selector));
-    }
-
-    private static void screenshot(String name) throws IOException {
-        Files.write(
-                Files.createDirectories(Path.of("target/screenshots")).resolve(name + ".png"),
-                browser.findElement(By.tagName("body")).getScreenshotAs(OutputType.BYTES));
+    private static double evictions() {
+        String meter = RestClient.create()
+                .get()
+                .uri(NODES[0] + "/actuator/metrics/tagcache.eviction")
+                .retrieve()
+                .body(String.class);
+        return JsonPath.read(meter, "$.measurements[0].value");
     }
 }

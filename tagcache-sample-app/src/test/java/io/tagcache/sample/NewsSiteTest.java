@@ -24,6 +24,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.http.HttpMethod;
 import org.springframework.http.HttpStatus;
+import org.springframework.http.MediaType;
 import org.springframework.http.ResponseEntity;
 
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
@@ -94,9 +95,46 @@ class NewsSiteTest {
         }
         assertThat(site.put("/api/authors/1/name", "a\0b").getBody()).contains("control characters");
         assertThat(site.put("/api/authors/99/name", "Desk").getBody()).contains("There is no author 99");
-        assertThat(site.get("/articles/99").getStatusCode()).isEqualTo(HttpStatus.NOT_FOUND);
-        assertThat(site.get("/articles/one").getStatusCode()).isEqualTo(HttpStatus.BAD_REQUEST);
         assertThat(site.misses()).isEmpty();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"\u200b", "\ufeff \u2060", "\u00ad", "\ufe0f", "\u3164", "\u2800", "\udb40\udc20"})
+    void textWithNothingToSeeIsRefused(String text) {
+        assertThat(site.put("/api/articles/2/headline", text).getBody()).contains("one visible character");
+    }
+
+    @Test
+    void anEmojiCountsAsOneCharacterAndJoinersAreKept() {
+        for (String text : List.of("🙂".repeat(100), "👩\u200d🔬")) {
+            site.put("/api/articles/2/headline", text);
+            assertThat(site.json("/api/articles/2", "$.article.headline")).isEqualTo(text);
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"/articles/999", "/articles/abc", "/articles/99999999999999999999", "/nope"})
+    void aBrowserGetsAPageForAMissingAddress(String address) {
+        ResponseEntity<String> page = site.http
+                .get()
+                .uri(address)
+                .accept(MediaType.TEXT_HTML)
+                .retrieve()
+                .toEntity(String.class);
+
+        assertThat(page.getStatusCode()).isEqualTo(HttpStatus.NOT_FOUND);
+        assertThat(page.getBody()).contains("There is no such page", "Back to the front page");
+    }
+
+    @Test
+    void theApiStillAnswersErrorsWithProblemDetails() {
+        assertThat(site.json("/api/articles/999", "$.detail")).isEqualTo("There is no article 999");
+        assertThat(site.json("/api/articles/abc", "$.status")).isEqualTo(400);
+    }
+
+    @Test
+    void browsersMayNotKeepThePage() {
+        assertThat(site.get("/").getHeaders().getCacheControl()).isEqualTo("no-store");
     }
 
     @ParameterizedTest

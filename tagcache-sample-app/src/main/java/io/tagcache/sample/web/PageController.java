@@ -8,11 +8,14 @@ import io.tagcache.sample.xray.CacheEndpoint;
 import io.tagcache.sample.xray.Probe;
 import io.tagcache.sample.xray.Stampede;
 import io.tagcache.sample.xray.XRay;
+import jakarta.servlet.http.HttpServletResponse;
 import jakarta.validation.Valid;
+import org.springframework.http.HttpHeaders;
 import org.springframework.stereotype.Controller;
 import org.springframework.ui.Model;
 import org.springframework.validation.Errors;
 import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.ModelAttribute;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.servlet.mvc.support.RedirectAttributes;
@@ -31,6 +34,7 @@ class PageController {
     private final Probe probe;
     private final CacheEndpoint endpoint;
     private final Stampede stampede;
+    private final Nodes nodes;
 
     PageController(
             Blocks blocks,
@@ -40,7 +44,8 @@ class PageController {
             XRay xray,
             Probe probe,
             CacheEndpoint endpoint,
-            Stampede stampede) {
+            Stampede stampede,
+            Nodes nodes) {
         this.blocks = blocks;
         this.articles = articles;
         this.authors = authors;
@@ -49,6 +54,13 @@ class PageController {
         this.probe = probe;
         this.endpoint = endpoint;
         this.stampede = stampede;
+        this.nodes = nodes;
+    }
+
+    /** Keeps the browser from showing its own copy of a page, with the news and the hits of an earlier visit. */
+    @ModelAttribute
+    void noBrowserCache(HttpServletResponse response) {
+        response.setHeader(HttpHeaders.CACHE_CONTROL, "no-store");
     }
 
     @GetMapping("/")
@@ -56,7 +68,7 @@ class PageController {
         return page(1, model);
     }
 
-    @GetMapping("/articles/{id}")
+    @GetMapping("/articles/{id:\\d{1,18}}")
     String page(@PathVariable long id, Model model) {
         XRay.Block<Blocks.Story> story = xray.of("story", id, () -> blocks.story(id));
         long authorId = story.value().author().id();
@@ -65,23 +77,29 @@ class PageController {
                 .addAttribute("front", xray.of("frontPage", "", blocks::frontPage))
                 .addAttribute("mostRead", xray.of("mostRead", "", blocks::mostRead))
                 .addAttribute("cache", endpoint.overview())
+                .addAttribute("nodes", nodes.all())
                 .addAttribute("id", id);
         return "page";
     }
 
     @PostMapping("/articles/{id}/headline")
     String changeHeadline(@PathVariable long id, @Valid Line headline, Errors errors, RedirectAttributes next) {
-        return change(errors, next, () -> articles.changeHeadline(id, headline.text()));
+        return change("headline", headline, errors, next, () -> articles.changeHeadline(id, headline.text()));
     }
 
     @PostMapping("/articles/{id}/author")
     String renameAuthor(@PathVariable long id, @Valid Line name, Errors errors, RedirectAttributes next) {
-        return change(errors, next, () -> authors.rename(articles.article(id).authorId(), name.text()));
+        return change(
+                "name",
+                name,
+                errors,
+                next,
+                () -> authors.rename(articles.article(id).authorId(), name.text()));
     }
 
     @PostMapping("/articles/{id}/evict")
     String evict(@Valid Line tag, Errors errors, RedirectAttributes next) {
-        return change(errors, next, () -> caches.evictTags(tag.text()));
+        return change("tag", tag, errors, next, () -> caches.evictTags(tag.text()));
     }
 
     @PostMapping("/articles/{id}/stampede")
@@ -90,9 +108,11 @@ class PageController {
         return BACK;
     }
 
-    private String change(Errors errors, RedirectAttributes next, Runnable change) {
+    private String change(String field, Line line, Errors errors, RedirectAttributes next, Runnable change) {
         if (errors.hasErrors()) {
-            next.addFlashAttribute("refusal", errors.getAllErrors().get(0).getDefaultMessage());
+            next.addFlashAttribute("refusedField", field)
+                    .addFlashAttribute("refusedText", line.text())
+                    .addFlashAttribute("refusal", errors.getAllErrors().get(0).getDefaultMessage());
         } else {
             next.addFlashAttribute("evicted", probe.evictedBy(change));
         }
