@@ -20,7 +20,11 @@ class LocalStoreTest {
 
     @BeforeEach
     void emptyTheCaches() {
-        caches.getCacheNames().forEach(name -> caches.getCache(name).clear());
+        caches.clearAll();
+    }
+
+    @BeforeEach
+    void forgetEarlierLoads() {
         catalog.takeLoads();
     }
 

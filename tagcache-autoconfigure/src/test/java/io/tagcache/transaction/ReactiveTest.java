@@ -9,6 +9,7 @@ import static org.springframework.transaction.TransactionDefinition.PROPAGATION_
 import static org.springframework.transaction.TransactionDefinition.PROPAGATION_NOT_SUPPORTED;
 import static org.springframework.transaction.TransactionDefinition.PROPAGATION_REQUIRES_NEW;
 
+import io.tagcache.TagCacheManager;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
@@ -17,6 +18,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.transaction.reactive.TransactionalOperator;
 import reactor.core.Disposable;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
@@ -72,6 +74,19 @@ class ReactiveTest extends OnR2dbc {
     void aTransactionalMethodHasEvictedWhenItCompletes() {
         long id = site.cachedArticle();
         titles.rename(id, "new").block(PATIENCE);
+        assertThat(site.seen(id)).isEqualTo("new");
+    }
+
+    @Test
+    void theManagerCanEvictAfterTheTransaction() {
+        long id = site.cachedArticle();
+        TagCacheManager caches = site.here.manager();
+        TransactionalOperator operator = of("plain");
+
+        Mono<Void> evict = Mono.fromFuture(() -> caches.evictTagsAsync(List.of("article:" + id)));
+        Mono<Void> rename = operator.transactional(titles.write(id, "new")).then(evict);
+
+        rename.block(PATIENCE);
         assertThat(site.seen(id)).isEqualTo("new");
     }
 

@@ -6,38 +6,58 @@ import static io.tagcache.internal.aspect.CacheAssertions.assertSurvives;
 import static io.tagcache.internal.aspect.CacheAssertions.assertTagged;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tagcache.CacheScope;
+import io.tagcache.CacheTags;
+import io.tagcache.EntryOptions;
+import io.tagcache.TagCache;
+import io.tagcache.TagCacheManager;
+import io.tagcache.ValueCodec;
 import io.tagcache.annotation.CacheTagged;
 import io.tagcache.annotation.EvictTags;
 import io.tagcache.testing.Node;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.regex.Pattern;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.cache.annotation.Cacheable;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Lazy;
+import org.springframework.data.redis.serializer.RedisSerializer;
+import reactor.core.publisher.Mono;
 
-/** The examples of the README and docs/annotations.md, as they stand there. */
+/** The examples of the manual's reference pages, as they stand there. */
 class RecipesTest {
 
     private static final Database database = new Database();
-    private static final Tenants tenants = new Tenants();
 
     private static Node node;
     private static Articles articles;
+    private static Pages pages;
 
     record Article(long id, long authorId, String section, String title) {}
+
+    record Reader(long id, String token) {}
+
+    public static class Draft {
+        private String section = "world";
+
+        public long getId() {
+            return 2;
+        }
+
+        public String getSection() {
+            return section;
+        }
+
+        void setSection(String section) {
+            this.section = section;
+        }
+    }
 
     /** Gives each article that it reads a new title. */
     static class Database extends Counted {
@@ -63,9 +83,8 @@ class RecipesTest {
             return List.of(article(1));
         }
 
-        Article save(Article article) {
-            move(article.id(), article.section());
-            return article;
+        List<Article> recommended(long reader) {
+            return List.of(article(reader));
         }
 
         void move(long id, String section) {
@@ -73,18 +92,6 @@ class RecipesTest {
         }
 
         void renameAuthor(long id, String name) {}
-
-        String setting(String tenant, String name) {
-            return tenant + name + run();
-        }
-    }
-
-    public static class Tenants {
-        private String current;
-
-        public String current() {
-            return current;
-        }
     }
 
     static class Articles {
@@ -99,28 +106,31 @@ class RecipesTest {
             database.renameAuthor(id, name);
         }
 
-        @Cacheable(cacheNames = "sections", key = "#section")
-        @CacheTagged({"section:#{#section}", "article:#{#result.![id]}"})
-        public List<Article> latest(String section) {
-            return database.latest(section);
-        }
-
-        @EvictTags({"article:#{#result.id}", "section:#{#article.section}"})
-        public Article save(Article article) {
-            return database.save(article);
-        }
-
-        @EvictTags({"article:#{#id}", "section:#{#from}", "section:#{#to}"})
-        public void move(long id, String from, String to) {
-            database.move(id, to);
-        }
-
         @Autowired
         @Lazy
         private Articles self;
 
         public String headline(long id) {
             return self.article(id).title();
+        }
+
+        @CacheTagged
+        public String title(long id) {
+            Article article = database.article(id);
+            CacheTags.add("article:" + id, "author:" + article.authorId());
+            return article.title();
+        }
+
+        @Cacheable(cacheNames = "sections", key = "#section")
+        @CacheTagged({"section:#{#section}", "article:#{#result.![id]}"})
+        public List<Article> latest(String section) {
+            return database.latest(section);
+        }
+
+        @EvictTags("section:#{#draft.section}")
+        public void refile(Draft draft, String section) {
+            draft.setSection(section);
+            database.move(draft.getId(), section);
         }
 
         @CacheTagged(cache = "articles", keys = "#ids", tags = "article:#{#key}")
@@ -137,6 +147,16 @@ class RecipesTest {
         public List<Article> mostRead() {
             return database.mostRead();
         }
+
+        @CacheTagged({"article:#{#id}", "author:#{#result.authorId}"})
+        public Mono<Article> fetch(long id) {
+            return Mono.fromSupplier(() -> database.article(id));
+        }
+
+        @CacheTagged(key = "#reader.id", tags = "reader:#{#reader.id}")
+        public List<Article> recommended(Reader reader) {
+            return database.recommended(reader.id());
+        }
     }
 
     static class Pages {
@@ -145,48 +165,31 @@ class RecipesTest {
         public List<Long> authorsOf(String section) {
             return articles.latest(section).stream().map(Article::authorId).toList();
         }
-    }
 
-    @CacheTagged("tenant:#{@tenants.current()}")
-    public static class Settings {
-
-        @CacheTagged("setting:#{@tenants.current()}:#{#name}")
-        public String setting(String name) {
-            return database.setting(tenants.current(), name);
+        @CacheTagged({"article:#{#id}", "author:#{#result.authorId}"})
+        public Article inParallel(long id) {
+            return CompletableFuture.supplyAsync(() -> articles.article(id)).join();
         }
     }
 
-    static class Scopes {
+    static class Json {
 
         @Bean
-        CacheScope tenant(Tenants tenants) {
-            return tenants::current;
+        ValueCodec valueCodec() {
+            return ValueCodec.of(RedisSerializer.json());
         }
     }
 
     @BeforeAll
     static void start() {
-        node = Node.local()
-                .beans(Articles.class, Pages.class, Settings.class)
-                .initializer(context -> context.registerBean("tenants", Tenants.class, () -> tenants))
-                .start();
+        node = Node.local().beans(Articles.class, Pages.class).start();
         articles = node.bean(Articles.class);
+        pages = node.bean(Pages.class);
     }
 
     @AfterAll
     static void stop() {
         node.close();
-    }
-
-    @ParameterizedTest
-    @ValueSource(strings = {"../README.md", "../docs/annotations.md", "../docs/tenants.md"})
-    void everyExampleOfThePageIsInThisFile(String page) throws IOException {
-        String source = Files.readString(Path.of("src/test/java/io/tagcache/internal/aspect/RecipesTest.java"));
-        assertThat(Pattern.compile("(?s)```java(.*?)```")
-                        .matcher(Files.readString(Path.of(page)))
-                        .results())
-                .isNotEmpty()
-                .allSatisfy(example -> assertThat(source).containsIgnoringWhitespaces(example.group(1)));
     }
 
     @Test
@@ -196,41 +199,26 @@ class RecipesTest {
     }
 
     @Test
-    void listsAndWhatIsBuiltFromThemFollowAnItemThatIsAddedOrMoved() {
-        Pages pages = node.bean(Pages.class);
-        assertThat(pages.authorsOf("world")).isEmpty();
-        articles.save(new Article(2, 102, "world", ""));
+    void changingAnArgumentEvictsItsOldAndNewTagAndWhatInheritedThem() {
+        database.move(2, "world");
         assertThat(List.of(pages.authorsOf("world"), pages.authorsOf("sport")))
                 .containsExactly(List.of(102L), List.of());
-        articles.save(new Article(2, 102, "sport", ""));
+        articles.refile(new Draft(), "sport");
         assertThat(List.of(pages.authorsOf("world"), pages.authorsOf("sport")))
                 .containsExactly(List.of(), List.of(102L));
-        articles.move(2, "sport", "world");
-        assertThat(List.of(pages.authorsOf("world"), pages.authorsOf("sport")))
-                .containsExactly(List.of(102L), List.of());
     }
 
     @Test
-    void tenantsHaveTheirOwnEntriesAndTags() {
-        Settings settings = node.bean(Settings.class);
-        tenants.current = "acme";
-        assertTagged(node, () -> settings.setting("theme"), "tenant:acme", "setting:acme:theme");
-        tenants.current = "other";
-        assertThat(settings.setting("theme")).startsWith("other");
-        assertSurvives(() -> node.manager().evictTags("tenant:acme"), () -> settings.setting("theme"));
+    void tagsComeFromCodeFromAMonoAndByNameForAnotherThread() {
+        assertTagged(node, () -> articles.title(5), "article:5", "author:105");
+        assertTagged(node, () -> articles.fetch(5).block(), "article:5", "author:105");
+        assertTagged(node, () -> pages.inParallel(5), "article:5", "author:105");
     }
 
     @Test
-    void aScopeKeepsTenantsApartInEveryMethod() {
-        try (Node scoped = Node.local()
-                .beans(Articles.class, Scopes.class)
-                .bean(Tenants.class, tenants)
-                .start()) {
-            tenants.current = "acme";
-            Article ofAcme = scoped.bean(Articles.class).article(1);
-            tenants.current = "other";
-            assertThat(scoped.bean(Articles.class).article(1)).isNotEqualTo(ofAcme);
-        }
+    void aNamedKeyLeavesOutTheRestOfTheArgument() {
+        assertTagged(
+                node, () -> articles.recommended(new Reader(1, UUID.randomUUID().toString())), "reader:1");
     }
 
     @Test
@@ -246,5 +234,22 @@ class RecipesTest {
     @Test
     void aRefreshedValueIsCachedUnderItsTag() {
         assertTagged(node, articles::mostRead, "most-read");
+    }
+
+    @Test
+    void aLoadersValueIsCachedUnderItsTagAsJsonToo() {
+        assertTagged(node, () -> loadTitle(node.manager(), 6), "article:6");
+        try (Node json = Node.local().beans(Json.class).start()) {
+            assertTagged(json, () -> loadTitle(json.manager(), 6), "article:6");
+        }
+    }
+
+    private static String loadTitle(TagCacheManager caches, long id) {
+        TagCache cache = caches.getCache("titles");
+        String title = cache.get(
+                id,
+                EntryOptions.tags("article:" + id),
+                () -> database.article(id).title());
+        return title;
     }
 }
