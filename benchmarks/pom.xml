@@ -20,6 +20,7 @@
     <jetcache.version>2.7.8</jetcache.version>
     <redisson.version>3.52.0</redisson.version>
     <kryo.version>5.6.2</kryo.version>
+    <kotlin.version>1.9.25</kotlin.version>
   </properties>
 
   <dependencies>
@@ -142,4 +143,47 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- The one row that needs Kotlin's compiler. scripts/bench turns it on. -->
+    <profile>
+      <id>suspend</id>
+      <dependencies>
+        <dependency>
+          <groupId>org.jetbrains.kotlin</groupId>
+          <artifactId>kotlin-reflect</artifactId>
+          <scope>provided</scope>
+        </dependency>
+        <dependency>
+          <groupId>org.jetbrains.kotlinx</groupId>
+          <artifactId>kotlinx-coroutines-reactor</artifactId>
+          <scope>provided</scope>
+        </dependency>
+      </dependencies>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.jetbrains.kotlin</groupId>
+            <artifactId>kotlin-maven-plugin</artifactId>
+            <version>${kotlin.version}</version>
+            <executions>
+              <execution>
+                <phase>process-classes</phase>
+                <goals>
+                  <goal>compile</goal>
+                </goals>
+                <configuration>
+                  <sourceDirs>
+                    <sourceDir>src/main/kotlin</sourceDir>
+                  </sourceDirs>
+                  <jvmTarget>${maven.compiler.release}</jvmTarget>
+                  <javaParameters>true</javaParameters>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

@@ -16,6 +16,7 @@ public final class Arguments {
                    scripts/bench [options] all      every row
                    scripts/bench [options] REGEX    the rows whose whole name matches
                    scripts/bench [options] shop     the shop on PostgreSQL
+                   scripts/bench [-n] hit-ratio     the near cache's hit ratio beside Caffeine's
 
               -f, --forks N       JVMs for each contender (3 for most target rows, lone Redis callers and start-up, else 1)
               -c, --only NAMES    of tagcache,redis,sets,caffeine,jetcache,redisson,boot

@@ -1,6 +1,7 @@
 package io.tagcache.benchmarks;
 
 import io.tagcache.benchmarks.app.Scenario.Work;
+import io.tagcache.benchmarks.fork.Costs;
 import io.tagcache.benchmarks.fork.Memory;
 import java.math.BigDecimal;
 import java.math.MathContext;
@@ -50,8 +51,11 @@ public final class Figures {
     }
 
     Statistics scores() {
-        return statistics(iteration ->
-                work == Work.MEMORY ? iteration.getSecondaryResults().get(Memory.BYTES) : iteration.getPrimaryResult());
+        return statistics(iteration -> switch (work) {
+            case MEMORY -> iteration.getSecondaryResults().get(Memory.BYTES);
+            case FILL -> iteration.getSecondaryResults().get(Costs.FILLS);
+            default -> iteration.getPrimaryResult();
+        });
     }
 
     double median() {

@@ -6,8 +6,11 @@ import io.tagcache.benchmarks.fork.Calls;
 import io.tagcache.benchmarks.fork.Costs;
 import io.tagcache.benchmarks.fork.Eviction;
 import io.tagcache.benchmarks.fork.Memory;
+import io.tagcache.benchmarks.fork.Programs;
 import io.tagcache.benchmarks.fork.Start;
 import io.tagcache.benchmarks.fork.Steal;
+import java.io.File;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -25,6 +28,7 @@ import org.openjdk.jmh.runner.options.TimeValue;
 /** Has JMH measure a cell in one new JVM. */
 record Forks(Arguments arguments, Path log) {
 
+    private static final Path TARGET = Path.of("benchmarks", "target");
     private static final int ITERATIONS = 3;
 
     RunResult run(Cell cell, List<Integer> ports) throws Exception {
@@ -44,6 +48,12 @@ record Forks(Arguments arguments, Path log) {
             String[] parts = profiler.split(":", 2);
             options.addProfiler(parts[0], parts.length > 1 ? parts[1] : "");
         }
+        if (cell.scenario().virtual()) {
+            options.jvm(Programs.run(List.of("scripts/jdk25")).strip())
+                    .jvmArgsPrepend("-Djmh.executor=VIRTUAL", "--add-opens=java.base/java.lang.invoke=ALL-UNNAMED");
+        }
+        // JMH gives its forks the class path that this property names.
+        System.setProperty("java.class.path", classPath(cell.scenario()));
         try {
             RunResult result = new Runner(options.build()).runSingle();
             Files.readAllLines(log).stream()
@@ -54,6 +64,11 @@ record Forks(Arguments arguments, Path log) {
             System.out.println(Files.readString(log));
             throw e;
         }
+    }
+
+    private static String classPath(Scenario scenario) throws IOException {
+        Path libraries = TARGET.resolve(scenario.needsFullClassPath() ? "full-classpath" : "classpath");
+        return TARGET.resolve("classes") + File.pathSeparator + Files.readString(libraries);
     }
 
     private ChainedOptionsBuilder options(Scenario scenario) {
@@ -75,7 +90,8 @@ record Forks(Arguments arguments, Path log) {
                 .warmupIterations(2)
                 .warmupTime(duration(warmUp * 0.2))
                 .measurementIterations(ITERATIONS)
-                .measurementTime(duration(arguments.seconds(1.5) / ITERATIONS))
+                .measurementTime(
+                        duration(arguments.seconds(scenario.work() == Scenario.Work.FILL ? 3 : 1.5) / ITERATIONS))
                 .addProfiler(Costs.class)
                 .addProfiler(GCProfiler.class);
     }

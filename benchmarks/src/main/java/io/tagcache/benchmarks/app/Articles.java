@@ -26,6 +26,10 @@ public class Articles {
         return ArticleBean.of(source.load(id));
     }
 
+    public Object shaped(long id) {
+        return source.shape().of(source.load(id));
+    }
+
     public Article composite(String tenant, long id, Edition edition) {
         return source.load(id);
     }

@@ -3,6 +3,7 @@ package io.tagcache.benchmarks.app;
 import io.tagcache.EntryOptions;
 import io.tagcache.TagCache;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
@@ -12,6 +13,8 @@ import org.jspecify.annotations.Nullable;
 public enum Call {
     PLAIN,
     MUTABLE,
+    /** A value of the scenario's {@link Shape}. */
+    SHAPED,
     COMPOSITE,
     /** With one scope, or else with the tenant in a SpEL key. */
     TENANT,
@@ -29,6 +32,8 @@ public enum Call {
     API_TAGS,
     FUTURE,
     MONO,
+    /** A Kotlin {@code suspend} function. */
+    SUSPEND,
     /** 100 keys in one call. */
     BATCH,
     /** 100 keys, one call each. */
@@ -45,6 +50,7 @@ public enum Call {
         return switch (this) {
             case PLAIN -> articles.article(id);
             case MUTABLE -> articles.bean(id);
+            case SHAPED -> articles.shaped(id);
             case TENANT -> articles.ofTenant(id);
             case COMPOSITE -> articles.composite("tenant", id, EDITION);
             case TAG_LIST -> ((TagcacheApp.Service) articles).tagList(id);
@@ -61,6 +67,7 @@ public enum Call {
                                 () -> node.source().load(id));
             case FUTURE -> articles.future(id).join();
             case MONO -> articles.mono(id).block();
+            case SUSPEND -> Objects.requireNonNull(node.suspending()).apply(id);
             case BATCH -> articles.batch(hundred(id));
             case LOOP -> hundred(id).stream().collect(Collectors.toMap(Function.identity(), articles::article));
             case NESTED -> articles.nested(id, articles);
@@ -72,6 +79,7 @@ public enum Call {
     public Object expected(Source source, long id) {
         return switch (this) {
             case MUTABLE -> ArticleBean.of(source.peek(id));
+            case SHAPED -> source.shape().of(source.peek(id));
             case BATCH, LOOP -> hundred(id).stream().collect(Collectors.toMap(Function.identity(), source::peek));
             default -> source.peek(id);
         };

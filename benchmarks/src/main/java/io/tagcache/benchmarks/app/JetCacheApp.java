@@ -48,6 +48,12 @@ class JetCacheApp {
         }
 
         @Override
+        @Cached(name = "shaped:", cacheType = CacheType.BOTH, syncLocal = true)
+        public Object shaped(long id) {
+            return super.shaped(id);
+        }
+
+        @Override
         @Cached(name = "composite:", cacheType = CacheType.BOTH, syncLocal = true)
         public Article composite(String tenant, long id, Edition edition) {
             return super.composite(tenant, id, edition);

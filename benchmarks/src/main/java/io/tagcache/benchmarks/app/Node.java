@@ -4,7 +4,9 @@ import io.tagcache.CacheScope;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.LongFunction;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 import org.springframework.boot.Banner;
 import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.cache.Cache;
@@ -15,14 +17,16 @@ import org.springframework.context.support.GenericApplicationContext;
 import org.springframework.core.env.StandardEnvironment;
 import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.transaction.support.TransactionTemplate;
+import org.springframework.util.ClassUtils;
 
-/** One running instance of the application. */
+/** One running instance of the application. It has {@code suspending} only for {@link Call#SUSPEND}. */
 public record Node(
         ConfigurableApplicationContext context,
         Source source,
         Articles articles,
         Cache cache,
-        TransactionTemplate transactions) {
+        TransactionTemplate transactions,
+        @Nullable LongFunction<?> suspending) {
 
     /** The address of every server. */
     public static final String HOST = "127.0.0.1";
@@ -40,6 +44,11 @@ public record Node(
                     beans.registerBean(Scenario.class, () -> scenario);
                     beans.registerBean("source", Source.class, () -> source);
                     beans.registerBean(IdleTransactionManager.class, IdleTransactionManager::new);
+                    if (scenario.call() == Call.SUSPEND) {
+                        // By name, since Kotlin is compiled after Java.
+                        beans.registerBean(
+                                ClassUtils.resolveClassName("io.tagcache.benchmarks.app.SuspendingReads", null));
+                    }
                     if (scenario.call() == Call.TENANT) {
                         Tenants tenants = new Tenants();
                         beans.registerBean("tenants", Tenants.class, () -> tenants);
@@ -53,7 +62,8 @@ public record Node(
                 source,
                 context.getBean(Articles.class),
                 Objects.requireNonNull(manager.getCache("articles")),
-                new TransactionTemplate(context.getBean(PlatformTransactionManager.class)));
+                new TransactionTemplate(context.getBean(PlatformTransactionManager.class)),
+                context.getBeanProvider(LongFunction.class).getIfAvailable());
     }
 
     /** Returns a quiet application, with no sources yet, that uses the Redis servers on {@code ports}. */

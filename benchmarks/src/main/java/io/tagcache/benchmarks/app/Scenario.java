@@ -5,6 +5,7 @@ package io.tagcache.benchmarks.app;
  *
  * @param work what the callers do
  * @param call the interface through which they read
+ * @param shape the kind of value of {@link Call#SHAPED}
  * @param store where the entries are kept
  * @param near whether a two-level cache uses its in-process tier
  * @param nearMegabytes the size of that tier
@@ -14,11 +15,13 @@ package io.tagcache.benchmarks.app;
  * @param readEvery one entry in this many is read
  * @param evictEvery one call in this many evicts, under {@link Work#MIXED}
  * @param threads the number of callers, which are spread over the nodes
+ * @param virtual whether the callers are virtual threads, on JDK 25
  * @param nodes the number of application contexts
  */
 public record Scenario(
         Work work,
         Call call,
+        Shape shape,
         Store store,
         boolean near,
         int nearMegabytes,
@@ -28,11 +31,12 @@ public record Scenario(
         int readEvery,
         int evictEvery,
         int threads,
+        boolean virtual,
         int nodes) {
 
     private static final String BASE_CASE =
-            "work=hit call=plain store=redis near=true nearMegabytes=64 bytes=1024 tags=3 keys=2000"
-                    + " readEvery=1 evictEvery=100 threads=1 nodes=1";
+            "work=hit call=plain shape=beans store=redis near=true nearMegabytes=64 bytes=1024 tags=3 keys=2000"
+                    + " readEvery=1 evictEvery=100 threads=1 virtual=false nodes=1";
 
     /** Returns the base case with settings such as {@code "near=false threads=32"}. A later one wins. */
     public static Scenario parse(String settings) {
@@ -51,6 +55,11 @@ public record Scenario(
     /** Returns how many values the in-process tier has room for. */
     int nearEntries() {
         return (nearMegabytes << 20) / bytes;
+    }
+
+    /** Returns whether the work needs JPA or Kotlin, which the other rows run without. */
+    public boolean needsFullClassPath() {
+        return call == Call.SUSPEND || (call == Call.SHAPED && shape == Shape.PAGE);
     }
 
     /** Returns whether every hit is served in process. */

@@ -49,6 +49,10 @@ public final class Source {
         return tags;
     }
 
+    Shape shape() {
+        return scenario.shape();
+    }
+
     Article load(long id) {
         loads.increment();
         return peek(id);

@@ -6,13 +6,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
+import org.springframework.boot.autoconfigure.jdbc.DataSourceAutoConfiguration;
 import org.springframework.cache.annotation.Cacheable;
 import org.springframework.context.annotation.Import;
 import org.springframework.stereotype.Component;
 import reactor.core.publisher.Mono;
 
 /** tagcache as its starter sets it up, with Actuator's meters. */
-@EnableAutoConfiguration
+@EnableAutoConfiguration(exclude = DataSourceAutoConfiguration.class)
 @Import(TagcacheApp.Service.class)
 class TagcacheApp {
 
@@ -39,6 +40,12 @@ class TagcacheApp {
         @CacheTagged({ALL, GROUP, ITEM})
         public Article composite(String tenant, long id, Edition edition) {
             return super.composite(tenant, id, edition);
+        }
+
+        @Override
+        @CacheTagged({ALL, GROUP, ITEM})
+        public Object shaped(long id) {
+            return super.shaped(id);
         }
 
         @CacheTagged("#{@source.tags(#id)}")

@@ -9,7 +9,6 @@ import io.tagcache.benchmarks.app.Scenario.Work;
 import java.util.Arrays;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
@@ -29,13 +28,11 @@ import org.openjdk.jmh.infra.ThreadParams;
 /** Measures calls per second: hits, fills, and reads mixed with evictions. */
 public class Calls extends Trial {
 
-    private static final int FIRST_NEW_KEY = 1_000_000;
-
     @Param("0")
     public long headStartMillis;
 
-    private final AtomicLong newKeys = new AtomicLong();
     private final LongAdder evictions = new LongAdder();
+    private @Nullable Fills fills;
     private long loadsBefore;
 
     @Benchmark
@@ -52,8 +49,8 @@ public class Calls extends Trial {
     }
 
     private @Nullable Object work(Caller caller) {
-        if (caller.work == Work.FILL) {
-            return caller.call.read(caller.node, FIRST_NEW_KEY + newKeys.getAndIncrement());
+        if (fills != null) {
+            return caller.call.read(caller.node, fills.newKey());
         }
         int id = caller.keys[caller.calls++ & (caller.keys.length - 1)];
         if (caller.work == Work.MIXED && caller.calls % caller.evictEvery == 0) {
@@ -70,11 +67,14 @@ public class Calls extends Trial {
         if (deployment.scenario.work() == Work.FILL) {
             // The entry that a nested call reads.
             deployment.nodes.get(0).articles().article(0);
+            loadsBefore = deployment.source.loads();
+            fills = new Fills(deployment);
+            Costs.fills = fills;
         } else {
             deployment.fill(deployment.scenario.keys());
             deployment.checkHits();
+            loadsBefore = deployment.source.loads();
         }
-        loadsBefore = deployment.source.loads();
         warmUp();
     }
 
@@ -99,17 +99,21 @@ public class Calls extends Trial {
     void verify() {
         long loads = deployment.source.loads() - loadsBefore;
         long evicted = evictions.sum();
-        long filled = newKeys.get();
+        long filled = fills == null ? 0 : fills.count();
         if (deployment.scenario.work() == Work.MIXED) {
             check(loads > evicted / 4 && loads < evicted * 10, "%d evictions led to %d loads", evicted, loads);
         } else {
             check(loads == filled, "%d new keys led to %d loads", filled, loads);
         }
-        // A cache that gave up storing would fill very quickly.
-        deployment.expectLoads(
-                0,
-                () -> LongStream.iterate(0, i -> i < filled, i -> i + 1 + filled / 200)
-                        .forEach(i -> deployment.read(deployment.nodes.get(0), FIRST_NEW_KEY + i)));
+        if (fills != null) {
+            fills.awaitAll();
+            // A new node has nothing in process, so its hits show that the entries in Redis are valid.
+            Node reader = deployment.addNode();
+            deployment.expectLoads(
+                    0,
+                    () -> LongStream.iterate(0, i -> i < filled, i -> i + 1 + filled / 200)
+                            .forEach(i -> deployment.read(reader, Fills.FIRST_KEY + i)));
+        }
     }
 
     /** One thread's node, and its keys, which are drawn beforehand and are the same for every contender. */
@@ -128,6 +132,9 @@ public class Calls extends Trial {
 
         @Setup
         public void setUp(Calls trial, ThreadParams thread) {
+            // Thread.isVirtual is newer than the Java that this is compiled for.
+            boolean virtual = Thread.currentThread().toString().startsWith("VirtualThread");
+            check(virtual == trial.deployment.scenario.virtual(), "a caller is %s", Thread.currentThread());
             join(trial.deployment, thread.getThreadIndex());
         }
 

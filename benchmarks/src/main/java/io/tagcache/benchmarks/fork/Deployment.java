@@ -8,11 +8,15 @@ import io.tagcache.benchmarks.app.Source;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.ForkJoinPool;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.LongStream;
 import org.openjdk.jmh.infra.BenchmarkParams;
 
 /** The nodes of one contender on emptied servers, and the checks that they do the work that the row names. */
 final class Deployment {
+
+    private static final int MANY_KEYS = 500;
 
     final Scenario scenario;
     final Source source;
@@ -38,8 +42,14 @@ final class Deployment {
 
     void start() {
         while (nodes.size() < scenario.nodes()) {
-            nodes.add(Node.start(contender, scenario, source, redis.ports()));
+            addNode();
         }
+    }
+
+    Node addNode() {
+        Node node = Node.start(contender, scenario, source, redis.ports());
+        nodes.add(node);
+        return node;
     }
 
     void stop() {
@@ -55,6 +65,9 @@ final class Deployment {
     /** Loads the keys below {@code count}, none of which may be cached yet, and has the other nodes read them. */
     void fill(int count) {
         expectLoads(count, () -> readAll(nodes.get(0), count));
+        if (count >= MANY_KEYS) {
+            awaitQueuedFills();
+        }
         nodes.stream().skip(1).forEach(node -> expectLoads(0, () -> readAll(node, count)));
     }
 
@@ -78,12 +91,22 @@ final class Deployment {
         check(loads == expected, "expected %d loads, but there were %d", expected, loads);
     }
 
+    /** Waits until the number of keys in Redis stays the same for a moment. */
+    private void awaitQueuedFills() {
+        for (List<String> before = List.of(), now = redis.run("DBSIZE");
+                !now.equals(before);
+                now = redis.run("DBSIZE")) {
+            before = now;
+            LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(100));
+        }
+    }
+
     private void readAll(Node node, int count) {
         int step = scenario.call().keys();
         // The first call may have to connect or to compile an expression, so it goes alone.
         read(node, 0);
         LongStream rest = LongStream.range(1, count / step);
-        if (count < 500) {
+        if (count < MANY_KEYS) {
             rest.forEach(i -> read(node, i * step));
             return;
         }
