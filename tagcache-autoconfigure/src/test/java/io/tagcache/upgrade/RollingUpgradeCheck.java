@@ -41,6 +41,7 @@ class RollingUpgradeCheck {
             assertThat(current.call("read " + untouched + " reloaded")).isEqualTo("old");
             assertEvicts("clear", released, current);
             assertEvicts("clear", current, released);
+            assertEvicts("all", current, released);
 
             String orphaned = sharedEntry(released, current);
             current.call("hang " + orphaned);

@@ -24,6 +24,7 @@ record Shop(Products products, TagCacheManager manager) implements NodeProcess.C
             case "key" -> products.evictKey(id);
             case "put" -> products.put(id, words[2]);
             case "clear" -> manager.getCache("products").clear();
+            case "all" -> manager.clearAll();
             case "hang" -> {
                 Gate never = new Gate();
                 Background.run(() -> products.evictTag(id, never::pass));

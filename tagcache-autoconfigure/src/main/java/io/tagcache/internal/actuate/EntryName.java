@@ -51,6 +51,7 @@ public record EntryName(String cache, String key) {
         for (String list : lists) {
             texts.add("<" + list + ">");
             texts.add("(" + list + ")");
+            texts.add("[" + list + "]");
             methods.forEach(method -> texts.add(method + (list.isEmpty() ? "" : ",") + list + ")"));
         }
         return texts.stream().map(this::idOf).toList();

@@ -2,17 +2,22 @@ package io.tagcache.internal.actuate;
 
 import io.tagcache.internal.store.Futures;
 import io.tagcache.internal.store.Header;
+import io.tagcache.internal.store.History;
 import io.tagcache.internal.store.Scope;
 import io.tagcache.internal.store.Store;
 import io.tagcache.internal.store.TagIds;
+import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.NavigableSet;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 import org.springframework.boot.actuate.endpoint.OperationResponseBody;
 
 /** Looks at tags and entries in the store. It decodes no value, creates no cache, and counts as no hit or miss. */
@@ -32,7 +37,25 @@ public final class Inspector {
         List<EntryName> sample = sample(id);
         // A set also lists entries that are gone and not yet swept. A sample has none, and covers a small set whole.
         boolean exact = members <= SAMPLE;
-        return new Tag(tag, exact ? sample.size() : members, exact || !store.isRemote(), sample);
+        String evictedAt = store.history()
+                .last(id)
+                .join()
+                .map(record -> record.at().toString())
+                .orElse(null);
+        return new Tag(tag, exact ? sample.size() : members, exact || !store.isRemote(), sample, evictedAt);
+    }
+
+    /** Returns the last eviction that is known to have reached an entry of this name, with only the id that did. */
+    Optional<ShownEviction> evictionOf(EntryName name) {
+        List<String> keys = new ArrayList<>(List.of(name.id()));
+        keys.addAll(name.otherReadings(someKeys(name.cache())));
+        Set<String> ids = new LinkedHashSet<>(store.history().causes(keys).join());
+        // The eviction of a key deletes its entry at once, which leaves only the log's record.
+        ids.addAll(keys);
+        return Futures.each(ids, store.history()::last).join().stream()
+                .flatMap(Optional::stream)
+                .max(Comparator.comparingLong(History.Eviction::seq))
+                .map(ShownEviction::of);
     }
 
     List<String> someKeys(String cache) {
@@ -82,9 +105,13 @@ public final class Inspector {
                 .thenApply(header -> header == null ? Optional.empty() : Optional.of(Entry.of(id, header)));
     }
 
-    /** A tag, and some of its entries. Unless it is exact, the number of entries is an upper bound. */
-    public record Tag(String tag, long entries, boolean exact, List<EntryName> sample)
-            implements OperationResponseBody {}
+    /** A tag, and some of its entries. Unless it is exact, the number of entries is an upper bound. Its last eviction is known while the log has it. */
+    public record Tag(
+            String tag,
+            long entries,
+            boolean exact,
+            List<EntryName> sample,
+            @Nullable String lastEvictedAt) implements OperationResponseBody {}
 
     /** An entry, without its value. It inherited tags from the entries that it was built from, at any depth. */
     public record Entry(

@@ -12,9 +12,16 @@ import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.actuate.endpoint.OperationResponseBody;
 
-/** The endpoint's answer when it is asked about nothing in particular. Counts are this node's, since it started. */
-public record Overview(Connection store, List<Node> nodes, long nearBytes, Map<String, Cache> caches)
+/** The endpoint's answer when it is asked about nothing in particular. Counts are this node's, since it started, and evictions are all nodes'. */
+public record Overview(
+        Connection store,
+        List<Node> nodes,
+        long nearBytes,
+        Map<String, Cache> caches,
+        List<ShownEviction> recentEvictions)
         implements OperationResponseBody {
+
+    private static final int MOST_EVICTIONS = 50;
 
     static Overview of(DefaultTagCacheManager manager, CacheSizes sizes) {
         Map<String, Cache> caches = new LinkedHashMap<>();
@@ -25,7 +32,10 @@ public record Overview(Connection store, List<Node> nodes, long nearBytes, Map<S
         List<Node> nodes = status.nodes().stream()
                 .map(node -> new Node(node.id(), node.self(), node.near()))
                 .toList();
-        return new Overview(Connection.of(status), nodes, manager.near().size(), caches);
+        List<ShownEviction> evictions = manager.store().history().recent(MOST_EVICTIONS).join().stream()
+                .map(ShownEviction::of)
+                .toList();
+        return new Overview(Connection.of(status), nodes, manager.near().size(), caches, evictions);
     }
 
     /** Returns the name of a reason or a verdict, as the endpoint and the meters give it. */

@@ -12,11 +12,12 @@ import org.springframework.boot.actuate.endpoint.OperationResponseBody;
 import org.springframework.boot.actuate.endpoint.annotation.DeleteOperation;
 import org.springframework.boot.actuate.endpoint.annotation.Endpoint;
 import org.springframework.boot.actuate.endpoint.annotation.ReadOperation;
+import org.springframework.boot.actuate.endpoint.annotation.Selector;
 import org.springframework.boot.actuate.endpoint.web.WebEndpointResponse;
 import org.springframework.lang.Nullable;
 
 /**
- * Shows the caches, a tag or an entry, and evicts tags. Tags and keys are query parameters, because servers and
+ * Shows the caches, a tag or an entry, and evicts tags or everything. Tags and keys are query parameters, because servers and
  * firewalls refuse or rewrite slashes, semicolons and dots in a path. They are optional by Spring's {@code Nullable},
  * since Boot 3 does not know JSpecify's.
  */
@@ -52,10 +53,15 @@ public final class TagCacheEndpoint {
         if (found.size() == 1) {
             return new WebEndpointResponse<>(found.get(0));
         } else if (found.isEmpty()) {
-            return problem(
-                    STATUS_NOT_FOUND,
-                    "The cache has no entry with that key; these are some of its keys",
-                    inspector.someKeys(name.cache()));
+            ShownEviction eviction = inspector.evictionOf(name).orElse(null);
+            String message =
+                    eviction == null ? "The cache has no entry with that key" : "The entry with that key was evicted";
+            return new WebEndpointResponse<>(
+                    new Problem(
+                            message + "; these are some of the cache's keys",
+                            inspector.someKeys(name.cache()),
+                            eviction),
+                    STATUS_NOT_FOUND);
         }
         return problem(
                 STATUS_BAD_REQUEST,
@@ -84,17 +90,41 @@ public final class TagCacheEndpoint {
                 ? several.stream().map(String::valueOf).toList()
                 : List.of(tag.toString());
         manager.evictTags(tags);
+        return new Evicted(tags, isDelivered());
+    }
+
+    /**
+     * Empties every cache on every node. It has a path of its own, so that a request that forgets its tag does not.
+     *
+     * @param what must be {@code all}
+     */
+    @DeleteOperation
+    public WebEndpointResponse<OperationResponseBody> clear(@Selector String what) {
+        if (!what.equals("all")) {
+            return problem(STATUS_BAD_REQUEST, "Delete /all to empty every cache, or give a tag as ?tag=", List.of());
+        }
+        manager.clearAll();
+        return new WebEndpointResponse<>(new Cleared(isDelivered()));
+    }
+
+    private boolean isDelivered() {
         StoreStatus status = manager.store().status();
-        return new Evicted(tags, status.outage() == null && status.undelivered() == 0);
+        return status.outage() == null && status.undelivered() == 0;
     }
 
     private static WebEndpointResponse<OperationResponseBody> problem(int status, String message, List<String> keys) {
-        return new WebEndpointResponse<>(new Problem(message, keys), status);
+        return new WebEndpointResponse<>(new Problem(message, keys, null), status);
     }
 
     /** Evicted tags. Until they are delivered to Redis, they are evicted on this node only. */
     public record Evicted(List<String> tags, boolean delivered) implements OperationResponseBody {}
 
-    /** Why there is no answer, and keys to try instead. */
-    public record Problem(String message, List<String> keys) implements OperationResponseBody {}
+    /** Every cache is empty. Until that is delivered to Redis, it holds on this node only. */
+    public record Cleared(boolean delivered) implements OperationResponseBody {}
+
+    /** Why there is no answer, keys to try instead, and what evicted the entry if the log knows. */
+    public record Problem(
+            String message,
+            List<String> keys,
+            @org.jspecify.annotations.Nullable ShownEviction evictedBy) implements OperationResponseBody {}
 }

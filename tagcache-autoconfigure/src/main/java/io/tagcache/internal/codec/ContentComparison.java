@@ -13,6 +13,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Queue;
 import java.util.Set;
+import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -99,12 +100,18 @@ public final class ContentComparison {
     }
 
     void requireParts(Shape shape, @Nullable Object[] expected, @Nullable Object[] actual) {
-        requireParts(shape, expected, actual, shape.fields().length);
+        requireThat(expected.length == actual.length);
+        // The parts of the JDK's own classes, such as the content of an Optional, have no names.
+        requireParts(shape, expected, actual, i -> i < shape.fields().length ? "." + shape.fields()[i].getName() : "");
     }
 
-    /** The first {@code named} parts are the shape's fields, and the others are elements. */
-    private void requireParts(Shape shape, @Nullable Object[] expected, @Nullable Object[] actual, int named) {
+    private void requireElements(Shape shape, @Nullable Object[] expected, @Nullable Object[] actual) {
         requireSameSize(expected, actual);
+        requireParts(shape, expected, actual, i -> "[" + i + "]");
+    }
+
+    private void requireParts(
+            Shape shape, @Nullable Object[] expected, @Nullable Object[] actual, IntFunction<String> steps) {
         for (int i = 0; i < expected.length; i++) {
             if (!isCompared(shape, i)) {
                 continue;
@@ -112,7 +119,7 @@ public final class ContentComparison {
             try {
                 require(expected[i], actual[i]);
             } catch (Refusal refusal) {
-                path.addFirst(i < named ? "." + shape.fields()[i].getName() : "[" + (i - named) + "]");
+                path.addFirst(steps.apply(i));
                 throw refusal.in(shape, i);
             }
         }
@@ -152,7 +159,9 @@ public final class ContentComparison {
                 && expected instanceof Collection<?> one
                 && actual instanceof Collection<?> other) {
             requireThat(!(other instanceof Set));
-            requireParts(shape, one.toArray(), other.toArray(), 0);
+            requireElements(shape, one.toArray(), other.toArray());
+        } else if (sameClass && expected instanceof Object[] one) {
+            requireElements(shape, one, (Object[]) actual);
         } else if (shape instanceof RefusedShape) {
             requireThat(sameClass && (!Shapes.hasOwnEquals(expected.getClass()) || expected.equals(actual)));
         } else {

@@ -10,6 +10,7 @@ import io.tagcache.internal.store.Fill;
 import io.tagcache.internal.store.Fill.Outcome;
 import io.tagcache.internal.store.Found;
 import io.tagcache.internal.store.Header;
+import io.tagcache.internal.store.History;
 import io.tagcache.internal.store.Intent;
 import io.tagcache.internal.store.Receipt;
 import io.tagcache.internal.store.Stamp;
@@ -31,6 +32,7 @@ public final class LocalStore implements Store {
 
     private final NearCache near;
     private final Values values;
+    private final LocalHistory history;
 
     /** The tags of each open intent. */
     private final Map<Object, Collection<String>> intents = new ConcurrentHashMap<>();
@@ -38,6 +40,7 @@ public final class LocalStore implements Store {
     public LocalStore(NearCache near, Values values) {
         this.near = near;
         this.values = values;
+        this.history = new LocalHistory(near);
         near.log().restart(new Stamp(Header.newToken(), 0));
         near.log().leaseUntil(System.nanoTime() + Long.MAX_VALUE / 2);
     }
@@ -123,6 +126,7 @@ public final class LocalStore implements Store {
         long seq = near.position().seq() + 1;
         near.log().apply(seq, tags);
         near.log().settle(seq);
+        history.add(tags);
         return new Receipt(near.position(), Set.of(seq), contested);
     }
 
@@ -188,6 +192,11 @@ public final class LocalStore implements Store {
     @Override
     public StoreStatus status() {
         return new StoreStatus("local", null, 0, 0, List.of());
+    }
+
+    @Override
+    public History history() {
+        return history;
     }
 
     @Override

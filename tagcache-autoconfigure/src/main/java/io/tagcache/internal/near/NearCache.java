@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -31,6 +32,7 @@ public final class NearCache {
     private final DirectIndex index;
     private final LocalLog log = new LocalLog();
     private final long maxBytes;
+    private volatile Consumer<NearEntry> beforePurging = entry -> {};
 
     public NearCache(long maxBytes) {
         this.maxBytes = maxBytes;
@@ -114,7 +116,18 @@ public final class NearCache {
     /** Gives back the memory of evicted and expired entries. It takes time in proportion to the cache's size. */
     public void purge() {
         long now = System.nanoTime();
-        entries.asMap().values().removeIf(entry -> !isKept(entry, now));
+        entries.asMap().values().removeIf(entry -> {
+            boolean gone = !isKept(entry, now);
+            if (gone) {
+                beforePurging.accept(entry);
+            }
+            return gone;
+        });
+    }
+
+    /** Has {@link #purge} show each entry to the action before it removes it. */
+    void beforePurging(Consumer<NearEntry> action) {
+        beforePurging = action;
     }
 
     /** Returns the estimated heap that the entries take, in bytes. */

@@ -7,6 +7,8 @@ import io.tagcache.internal.near.log.Cell;
 import io.tagcache.internal.store.Entry;
 import io.tagcache.internal.store.EntryKey;
 import io.tagcache.internal.store.Header;
+import java.util.Arrays;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
@@ -90,6 +92,11 @@ public final class NearEntry {
         nextUse = now + pause;
         pause = Math.min(2 * pause, LONGEST_PAUSE);
         return true;
+    }
+
+    /** Returns an id whose eviction has ended the entry, if one has. */
+    Optional<String> evictedBy() {
+        return Arrays.stream(cells).filter(Cell::isDead).map(Cell::tag).findFirst();
     }
 
     boolean isAlive(long changes) {

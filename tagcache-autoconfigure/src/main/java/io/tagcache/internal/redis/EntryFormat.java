@@ -111,14 +111,19 @@ final class EntryFormat {
 
     /** Returns whether the entry was stored under these versions: those of {@code current} from {@code first} on. */
     static boolean hasVersions(byte[] entry, byte[][] current, int first) {
+        return firstChanged(entry, current, first) < 0;
+    }
+
+    /** Returns the number of the entry's first tag whose version has changed, or -1. It takes what {@link #hasVersions} does. */
+    static int firstChanged(byte[] entry, byte[][] current, int first) {
         for (int i = first, at = FIXED_SIZE; i < current.length; i++, at += VERSION_SIZE) {
             byte[] version = current[i];
             if (version == null
                     || version.length < VERSION_SIZE
                     || !Arrays.equals(entry, at, at + VERSION_SIZE, version, 0, VERSION_SIZE)) {
-                return false;
+                return i - first;
             }
         }
-        return true;
+        return -1;
     }
 }

@@ -151,9 +151,13 @@ final class EntryReader {
         return pipeline.run(step).thenCompose(reply -> {
             Header header = format.header(reply.data(), (int) reply.code());
             if (header == null || !isCurrent(reply.data())) {
-                return completedFuture(new Inspected(id, header, false));
+                return completedFuture(new Inspected(id, header, header == null ? null : TagIds.EVERYTHING));
             }
-            return isValid(pipeline, header, reply.data(), leased).thenApply(valid -> new Inspected(id, header, valid));
+            return isValidByLog(header, reply.data(), leased)
+                    ? completedFuture(new Inspected(id, header, null))
+                    : firstEvicted(pipeline, header, reply.data())
+                            .thenApply(tag -> new Inspected(
+                                    id, header, tag < 0 ? null : header.tags().get(tag)));
         });
     }
 
@@ -163,11 +167,19 @@ final class EntryReader {
 
     /** {@code logIsCurrent} says that this node has applied every eviction that had returned when the read began. */
     private CompletableFuture<Boolean> isValid(Pipeline pipeline, Header header, byte[] start, boolean logIsCurrent) {
-        if (logIsCurrent && self.follower.notEvictedSince(header.tags(), EntryFormat.validAsOf(start))) {
-            return completedFuture(true);
-        }
+        return isValidByLog(header, start, logIsCurrent)
+                ? completedFuture(true)
+                : firstEvicted(pipeline, header, start).thenApply(tag -> tag < 0);
+    }
+
+    private boolean isValidByLog(Header header, byte[] start, boolean logIsCurrent) {
+        return logIsCurrent && self.follower.notEvictedSince(header.tags(), EntryFormat.validAsOf(start));
+    }
+
+    /** Gives the number of the first tag whose version is no longer the entry's, or -1. */
+    private CompletableFuture<Integer> firstEvicted(Pipeline pipeline, Header header, byte[] start) {
         return pipeline.get(addVersionKeys(new ArrayList<>(), header.tags()), 0)
-                .thenApply(versions -> EntryFormat.hasVersions(start, versions, 0));
+                .thenApply(versions -> EntryFormat.firstChanged(start, versions, 0));
     }
 
     private List<String> addVersionKeys(List<String> keys, List<String> tags) {
@@ -191,12 +203,17 @@ final class EntryReader {
      *
      * @param id the key's id
      * @param header null if there is no entry
-     * @param valid whether there is one that has not been evicted
+     * @param evictedBy an id whose eviction has made the entry invalid, if there is one
      */
-    record Inspected(String id, @Nullable Header header, boolean valid) {
+    record Inspected(
+            String id, @Nullable Header header, @Nullable String evictedBy) {
+
+        boolean valid() {
+            return header != null && evictedBy == null;
+        }
 
         boolean has(String tag) {
-            return valid && header != null && header.tags().contains(tag);
+            return valid() && header != null && header.tags().contains(tag);
         }
     }
 }

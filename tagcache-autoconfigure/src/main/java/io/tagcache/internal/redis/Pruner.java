@@ -69,7 +69,7 @@ final class Pruner {
 
     private CompletableFuture<Integer> visit(Pipeline pipeline, Visit visit) {
         String tag = visit.tag();
-        return sets.sample(pipeline, tag, SAMPLE)
+        return TagSets.sample(pipeline, tag, SAMPLE)
                 .thenCompose(members -> sets.clean(pipeline, tag, members).thenApply(strays -> {
                     if (members.size() < SAMPLE) {
                         watched.remove(tag);

@@ -11,6 +11,7 @@ import io.tagcache.internal.store.Fill;
 import io.tagcache.internal.store.Found;
 import io.tagcache.internal.store.Futures;
 import io.tagcache.internal.store.Header;
+import io.tagcache.internal.store.History;
 import io.tagcache.internal.store.Intent;
 import io.tagcache.internal.store.LogFollower;
 import io.tagcache.internal.store.Receipt;
@@ -61,6 +62,7 @@ public final class RedisStore implements Store {
     private final EntryWriter writer;
     private final LoadLocks locks;
     private final TagSets sets;
+    private final RedisHistory history;
     private final SweepJournal journal;
     private final Sweeper sweeper;
     private final Pruner pruner;
@@ -83,7 +85,8 @@ public final class RedisStore implements Store {
         this.reader = new EntryReader(self, format);
         this.writer = new EntryWriter(follower, format);
         this.locks = new LoadLocks(settings.lockExpiry());
-        this.sets = new TagSets(self.layout, reader);
+        this.history = new RedisHistory(this::forCalls, reader);
+        this.sets = new TagSets(self.layout, reader, history::swept);
         this.journal = new SweepJournal(self);
         this.sweeper = new Sweeper(sets, journal);
         this.pruner = new Pruner(sets, sweeper);
@@ -111,7 +114,12 @@ public final class RedisStore implements Store {
         timer.repeat(LEASE_CHECK, self.intents::tidy);
         timer.repeat(LEASE_CHECK, () -> ifConnected(locks::releaseOrphans));
         timer.repeat(settings.lockExpiry().dividedBy(RENEWALS_PER_EXPIRY), () -> ifConnected(locks::renew));
-        cleaner.repeat(CLEANING_PAUSE, () -> ifConnected(sweeper::sweep));
+        cleaner.repeat(
+                CLEANING_PAUSE,
+                () -> withLog(log -> {
+                    sweeper.sweep(log.pipeline());
+                    history.sendNotes(log);
+                }));
         cleaner.repeat(CLEANING_PAUSE, () -> ifConnected(pruner::prune));
         cleaner.repeat(ADOPTION_PAUSE, () -> withLog(sweeper::adopt));
         timer.repeat(LEASE_CHECK, () -> withLog(log -> journal.write(log.link())));
@@ -240,7 +248,7 @@ public final class RedisStore implements Store {
     @Override
     public CompletableFuture<List<String>> sample(String tag, int limit) {
         return attempt(
-                pipeline -> sets.sample(pipeline, tag, Math.max(limit, 20))
+                pipeline -> TagSets.sample(pipeline, tag, Math.max(limit, 20))
                         .thenCompose(ids -> Futures.each(ids, id -> reader.inspect(pipeline, id)))
                         .thenApply(entries -> entries.stream()
                                 .filter(entry -> entry.has(tag))
@@ -252,8 +260,13 @@ public final class RedisStore implements Store {
 
     @Override
     public CompletableFuture<@Nullable Header> inspect(String keyId) {
-        return attempt(pipeline -> reader.inspect(pipeline, keyId), new EntryReader.Inspected(keyId, null, false))
+        return attempt(pipeline -> reader.inspect(pipeline, keyId), new EntryReader.Inspected(keyId, null, null))
                 .<@Nullable Header>thenApply(entry -> entry.valid() ? entry.header() : null);
+    }
+
+    @Override
+    public History history() {
+        return history;
     }
 
     @Override

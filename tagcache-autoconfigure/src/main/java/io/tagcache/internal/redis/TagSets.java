@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 
 /**
  * Reads and cleans the lists of each tag's entries: the first is named in the tag's version key, and the others are in
@@ -28,8 +29,10 @@ final class TagSets {
 
     private final KeyLayout layout;
     private final EntryReader reader;
+    private final Consumer<Inspected> onSwept;
 
-    TagSets(KeyLayout layout, EntryReader reader) {
+    TagSets(KeyLayout layout, EntryReader reader, Consumer<Inspected> onSwept) {
+        this.onSwept = onSwept;
         this.layout = layout;
         this.reader = reader;
     }
@@ -39,7 +42,7 @@ final class TagSets {
     }
 
     /** Gives the first member, and up to this many others at random. */
-    CompletableFuture<List<String>> sample(Pipeline pipeline, String tag, int limit) {
+    static CompletableFuture<List<String>> sample(Pipeline pipeline, String tag, int limit) {
         return members(pipeline, tag, limit).thenApply(reply -> KeyLayout.split(reply.text()));
     }
 
@@ -78,6 +81,7 @@ final class TagSets {
                 }
                 goneByTag.computeIfAbsent(tag, unused -> new LinkedHashSet<>()).add(entry.id());
                 if (header != null) {
+                    onSwept.accept(entry);
                     // The entry is removed by its token, so one that has been filled again meanwhile stays.
                     removals.add(
                             pipeline.run(new ScriptStep(Script.REMOVE, entry.id(), ScriptStep.token(header.token()))

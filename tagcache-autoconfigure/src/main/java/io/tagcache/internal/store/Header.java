@@ -32,6 +32,11 @@ public record Header(long token, List<String> tags, int ownTags, long storedAt, 
         return now - storedAt < ttl + grace;
     }
 
+    /** Takes the id of the entry's key, and returns it together with the same key in no scope, if it is in one. */
+    public List<String> namesOf(String keyId) {
+        return tags.size() > 1 && Scope.isScopedForm(keyId, tags.get(1)) ? List.of(keyId, tags.get(1)) : List.of(keyId);
+    }
+
     /** Returns the header of another value with the same tags and expiry. */
     public Header rewritten(int newSize) {
         return new Header(newToken(), tags, ownTags, storedAt, ttl, grace, newSize);

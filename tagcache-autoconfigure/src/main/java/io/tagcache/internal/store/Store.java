@@ -84,6 +84,8 @@ public interface Store extends AutoCloseable {
 
     StoreStatus status();
 
+    History history();
+
     /** Closes connections and ends threads. Until {@link #start}, reads miss and evictions are kept. */
     default void stop() {}
 

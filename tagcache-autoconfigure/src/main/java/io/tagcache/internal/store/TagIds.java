@@ -54,6 +54,10 @@ public final class TagIds {
         return id.charAt(0) == 't';
     }
 
+    public static boolean isCache(String id) {
+        return id.charAt(0) == 'c';
+    }
+
     public static boolean isKey(String id) {
         return id.charAt(0) == 'k';
     }

@@ -65,6 +65,16 @@ class ActuatorTest {
                     .doesNotContain("confidential");
             assertThat(call("Tagcache", "evict", "shelf/1")).containsEntry("delivered", true);
             assertThat(other.cache("books").get(7L)).isNull();
+            assertThat(call("Tagcache", "read", null, null, null).toString())
+                    .contains("recentEvictions=[{at=2", "tags=[shelf/1]");
+            assertThat(call("Tagcache", "read", null, "books", "7").toString())
+                    .contains("evictedBy={at=2", "tags=[shelf/1]");
+
+            other.cache("authors").put(1, "value");
+            assertThat(call("Tagcache", "clear", "authors")).containsKey("message");
+            assertThat(other.cache("authors").get(1)).isNotNull();
+            assertThat(call("Tagcache", "clear", "all")).containsEntry("delivered", true);
+            assertThat(other.cache("authors").get(1)).isNull();
         }
     }
 

@@ -140,7 +140,8 @@ class EndpointTest {
 
             assertThat(tag("größe/{1}:%"))
                     .isEqualTo(new Inspector.Tag(
-                            "größe/{1}:%", 2, true, List.of(new EntryName("a:b", "'x/y'"), new EntryName("c", "7"))));
+                            "größe/{1}:%",
+                            2, true, List.of(new EntryName("a:b", "'x/y'"), new EntryName("c", "7")), null));
         }
 
         @Test
@@ -181,6 +182,8 @@ class EndpointTest {
                     Arguments.of(LocalDate.of(2027, 1, 2), "2027-01-02"),
                     Arguments.of(TimeUnit.DAYS, "java.util.concurrent.TimeUnit#DAYS"),
                     Arguments.of(SimpleKey.EMPTY, null),
+                    Arguments.of(List.of("acme", 2L), "acme,2"),
+                    Arguments.of(new Object[] {"acme", 2}, "acme, 2"),
                     Arguments.of(new SimpleKey(7, "en", true), "7, en,true"));
         }
 

@@ -13,6 +13,10 @@ public final class Cell {
         this.tag = tag;
     }
 
+    public String tag() {
+        return tag;
+    }
+
     public boolean isDead() {
         return dead;
     }

@@ -1,6 +1,7 @@
 package io.tagcache.internal.near.log;
 
 import io.tagcache.internal.store.Stamp;
+import io.tagcache.internal.store.TagIds;
 import java.util.ArrayDeque;
 import java.util.Collection;
 import java.util.List;
@@ -19,7 +20,7 @@ final class RecentEvictions {
     private final long epoch;
 
     /** Every entry holds this cell, which dies when the log has a gap. */
-    private final Cell everything = new Cell("");
+    private final Cell everything = new Cell(TagIds.EVERYTHING);
 
     private final Map<String, Cell> cells = new ConcurrentHashMap<>();
     private final Map<String, Long> lastEvicted = new ConcurrentHashMap<>();
