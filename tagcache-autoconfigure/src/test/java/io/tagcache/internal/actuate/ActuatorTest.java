@@ -71,9 +71,9 @@ class ActuatorTest {
                     .contains("evictedBy={at=2", "tags=[shelf/1]");
 
             other.cache("authors").put(1, "value");
-            assertThat(call("Tagcache", "clear", "authors")).containsKey("message");
+            assertThat(call("Tagcache", "clear", "authors")).containsEntry("status", 400);
             assertThat(other.cache("authors").get(1)).isNotNull();
-            assertThat(call("Tagcache", "clear", "all")).containsEntry("delivered", true);
+            assertThat(call("Tagcache", "clear", "all").toString()).contains("delivered=true");
             assertThat(other.cache("authors").get(1)).isNull();
         }
     }
