@@ -25,10 +25,12 @@ class HostedServicesTest extends Scene {
 
     private final RedisServer redis = closing(RedisServer.start());
 
-    @Test
-    void evictionsNeedNoGetdel() {
-        RedisServer old = closing(RedisServer.start("--user default on nopass ~* &* +@all -getdel".split(" ")));
-        Node.Builder nodes = patientOn(old);
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void evictionsNeedNoGetdel(boolean sharded) {
+        RedisServer second = closing(RedisServer.start());
+        List.of(redis, second).forEach(server -> server.admin().aclSetuser("default", AclSetuserArgs.Builder.removeCommand(CommandType.GETDEL)));
+        Node.Builder nodes = Node.on(sharded ? closing(ServiceProxy.to(redis, second)) : redis).steady();
 
         assertCoherent(start(nodes), start(nodes));
 
