@@ -13,6 +13,8 @@ import io.tagcache.testing.Background;
 import io.tagcache.testing.Gate;
 import io.tagcache.testing.Node;
 import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -63,6 +65,28 @@ class SlowNetworkTest extends ProxiedPair {
 
         assertThat(latecomer.join()).isEqualTo(NEW);
         assertThat(everywhere("key")).isSubsetOf(null, NEW);
+    }
+
+    /** A large fill has a connection of its own, so a latecomer's read overtakes it, and the latecomer waits for it. */
+    @Test
+    void callerThatWaitsForAFillWhichWasEvictedBeforeItArrivedLoadsAgain() {
+        PausedLoad load = PausedLoad.of(there(), "key", tags(TAG), () -> "old".repeat(400_000));
+        String entry = first.prefix() + ":1:e{k" + cacheName + ":'key'}";
+        Predicate<String> fillsReply =
+                Pattern.compile("(?s)\\*2\r\n:\\d\r\n\\$[1-9].{1,25}").asMatchPredicate();
+        Gate confirmation =
+                proxy.holdReply(fillsReply.and(bytes -> server.admin().exists(entry) == 1));
+        load.gate().open();
+        confirmation.awaitReached();
+
+        first.manager().evictTags(TAG);
+        BooleanSupplier waitsForTheLoad = Background.nextLockWait(there());
+        Background<String> latecomer =
+                Background.call(() -> there().get("key", () -> NEW)).until(waitsForTheLoad);
+        confirmation.open();
+        load.finish();
+
+        assertThat(latecomer.join()).hasSameSizeAs(NEW);
     }
 
     @ParameterizedTest

@@ -29,8 +29,11 @@ class HostedServicesTest extends Scene {
     @ValueSource(booleans = {false, true})
     void evictionsNeedNoGetdel(boolean sharded) {
         RedisServer second = closing(RedisServer.start());
-        List.of(redis, second).forEach(server -> server.admin().aclSetuser("default", AclSetuserArgs.Builder.removeCommand(CommandType.GETDEL)));
-        Node.Builder nodes = Node.on(sharded ? closing(ServiceProxy.to(redis, second)) : redis).steady();
+        List.of(redis, second)
+                .forEach(server ->
+                        server.admin().aclSetuser("default", AclSetuserArgs.Builder.removeCommand(CommandType.GETDEL)));
+        Node.Builder nodes = Node.on(sharded ? closing(ServiceProxy.to(redis, second)) : redis)
+                .steady();
 
         assertCoherent(start(nodes), start(nodes));
 
