@@ -19,10 +19,12 @@ import org.apache.commons.math3.random.RandomGenerator;
 import org.apache.commons.math3.random.Well512a;
 import org.jspecify.annotations.Nullable;
 import org.openjdk.jmh.annotations.Benchmark;
+import org.openjdk.jmh.annotations.Level;
 import org.openjdk.jmh.annotations.Param;
 import org.openjdk.jmh.annotations.Scope;
 import org.openjdk.jmh.annotations.Setup;
 import org.openjdk.jmh.annotations.State;
+import org.openjdk.jmh.annotations.TearDown;
 import org.openjdk.jmh.infra.ThreadParams;
 
 /** Measures calls per second: hits, fills, and reads mixed with evictions. */
@@ -61,6 +63,13 @@ public class Calls extends Trial {
         return caller.call.read(caller.node, id);
     }
 
+    @Setup(Level.Iteration)
+    public void beginIteration() {
+        if (fills != null) {
+            fills.startTiming();
+        }
+    }
+
     @Override
     void prepare() {
         deployment.start();
@@ -69,7 +78,6 @@ public class Calls extends Trial {
             deployment.nodes.get(0).articles().article(0);
             loadsBefore = deployment.source.loads();
             fills = new Fills(deployment);
-            Costs.fills = fills;
         } else {
             deployment.fill(deployment.scenario.keys());
             deployment.checkHits();
@@ -136,6 +144,14 @@ public class Calls extends Trial {
             boolean virtual = Thread.currentThread().toString().startsWith("VirtualThread");
             check(virtual == trial.deployment.scenario.virtual(), "a caller is %s", Thread.currentThread());
             join(trial.deployment, thread.getThreadIndex());
+        }
+
+        /** JMH calls this once all callers have stopped. In the shared state, it would have the others spin meanwhile. */
+        @TearDown(Level.Iteration)
+        public void endIteration(Calls trial) {
+            if (trial.fills != null) {
+                Costs.fillsPerSecond = trial.fills.stopTiming();
+            }
         }
 
         void join(Deployment deployment, int index) {

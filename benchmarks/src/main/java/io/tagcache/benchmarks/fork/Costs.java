@@ -4,7 +4,6 @@ import java.lang.management.ManagementFactory;
 import java.util.Collection;
 import java.util.List;
 import org.HdrHistogram.Recorder;
-import org.jspecify.annotations.Nullable;
 import org.openjdk.jmh.infra.BenchmarkParams;
 import org.openjdk.jmh.infra.IterationParams;
 import org.openjdk.jmh.profile.InternalProfiler;
@@ -25,11 +24,9 @@ public class Costs implements InternalProfiler {
 
     static final Recorder LATENCIES = new Recorder(2);
 
-    /** Set if the calls fill. */
-    static volatile @Nullable Fills fills;
+    /** The last iteration's {@link #FILLS}. It is timed by {@link Calls}, since a profiler also sees the final checks. */
+    static volatile double fillsPerSecond;
 
-    private long start;
-    private long filled;
     private double redisSeconds;
     private long compilerMillis;
 
@@ -40,34 +37,20 @@ public class Costs implements InternalProfiler {
 
     @Override
     public void beforeIteration(BenchmarkParams benchmark, IterationParams iteration) {
-        filled = awaitFills();
         redisSeconds = redisSeconds(benchmark);
         compilerMillis = compilerMillis();
         LATENCIES.reset();
-        start = System.nanoTime();
     }
 
     @Override
     public Collection<? extends Result<?>> afterIteration(
             BenchmarkParams benchmark, IterationParams iteration, IterationResult result) {
         long calls = result.getMetadata().getAllOps();
-        long newFills = awaitFills() - filled;
-        double seconds = (System.nanoTime() - start) / 1e9;
         return List.of(
-                result(FILLS, newFills / seconds, "ops/s"),
+                result(FILLS, fillsPerSecond, "ops/s"),
                 result(P99, LATENCIES.getIntervalHistogram().getValueAtPercentile(99) / 1e9, "s"),
                 result(REDIS_CPU, (redisSeconds(benchmark) - redisSeconds) / calls, "s/op"),
                 result(COMPILING, (compilerMillis() - compilerMillis) / 1e3, "s"));
-    }
-
-    /** Waits until Redis has the fills so far, and returns their number. */
-    private static long awaitFills() {
-        Fills current = fills;
-        if (current == null) {
-            return 0;
-        }
-        current.awaitLatest();
-        return current.count();
     }
 
     private static ScalarResult result(String name, double value, String unit) {

@@ -39,6 +39,11 @@ final class Fills {
     private final String prefix;
     private final String suffix;
 
+    private long timedSince;
+    private long timedFrom;
+    private boolean timing;
+    private double rate;
+
     /** Makes one fill, to learn how the contender names its entries. */
     Fills(Deployment deployment) {
         this.redis = deployment.redis;
@@ -60,9 +65,23 @@ final class Fills {
         return next.get() - FIRST_KEY;
     }
 
-    /** Waits until no fill is queued. No caller may be running. */
-    void awaitLatest() {
-        awaitFrom(Math.max(FIRST_KEY, next.get() - LATEST));
+    synchronized void startTiming() {
+        timing = true;
+        timedFrom = count();
+        timedSince = System.nanoTime();
+    }
+
+    /**
+     * Returns the fills per second from {@link #startTiming} until Redis has the last of them. No caller may be running.
+     * Further calls return the same figure.
+     */
+    synchronized double stopTiming() {
+        if (timing) {
+            timing = false;
+            awaitFrom(Math.max(FIRST_KEY, next.get() - LATEST));
+            rate = (count() - timedFrom) * 1e9 / (System.nanoTime() - timedSince);
+        }
+        return rate;
     }
 
     void awaitAll() {
