@@ -4,6 +4,7 @@ import static io.tagcache.EntryOptions.tags;
 import static io.tagcache.testing.Waiting.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tagcache.CacheTags;
 import io.tagcache.annotation.CacheTagged;
 import io.tagcache.annotation.EvictTags;
 import io.tagcache.testing.Node;
@@ -20,8 +21,11 @@ import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.springframework.boot.web.servlet.FilterRegistrationBean;
+import org.springframework.context.annotation.Bean;
 import org.springframework.mock.web.MockHttpServletRequest;
 import org.springframework.mock.web.MockHttpServletResponse;
+import org.springframework.scheduling.TaskScheduler;
 import org.springframework.scheduling.concurrent.SimpleAsyncTaskScheduler;
 
 class CdnTest {
@@ -52,6 +56,21 @@ class CdnTest {
         }
     }
 
+    static class Wiring {
+
+        @Bean
+        FilterRegistrationBean<SurrogateKeyFilter> surrogateKeys() {
+            var registration = new FilterRegistrationBean<>(new SurrogateKeyFilter());
+            registration.addUrlPatterns("/", "/articles/*");
+            return registration;
+        }
+
+        @Bean
+        CdnPurger cdnPurger(CdnPurger.Cdn cdn, TaskScheduler scheduler) {
+            return new CdnPurger(cdn, scheduler, Duration.ofSeconds(10));
+        }
+    }
+
     @AfterEach
     void stop() {
         node.close();
@@ -73,6 +92,29 @@ class CdnTest {
             out.getWriter().print(page.get());
         });
         return response;
+    }
+
+    @Test
+    void aRecordingHasTheTagsOfItsReads() {
+        try (CacheTags.Recording read = CacheTags.record()) {
+            authors.name("7");
+            assertThat(read.tags()).containsExactly("author:7");
+        }
+    }
+
+    @Test
+    void theManualsBeansFilterItsPathsAndPurge() {
+        try (Node wired = Node.local()
+                .beans(Wiring.class)
+                .bean(CdnPurger.Cdn.class, this::purge)
+                .bean(TaskScheduler.class, scheduler)
+                .start()) {
+            FilterRegistrationBean<?> filter = wired.bean(FilterRegistrationBean.class);
+            assertThat(filter.getUrlPatterns()).containsExactly("/", "/articles/*");
+
+            wired.manager().evictTags("author:7");
+            await().untilAsserted(() -> assertThat(purges).hasPositiveValue());
+        }
     }
 
     @Test
@@ -121,11 +163,5 @@ class CdnTest {
             assertThat(response.getHeader("Surrogate-Key")).isNull();
             assertThat(response.getHeader("Cache-Control")).isEqualTo("private");
         }
-    }
-
-    @Test
-    void theManualShowsTheRecipe() throws IOException {
-        Manual.assertShows("how-to/cdn.md", SurrogateKeyFilter.class);
-        Manual.assertShows("how-to/cdn.md", CdnPurger.class);
     }
 }

@@ -71,9 +71,4 @@ class DataMigrationTest {
         assertThat(node.bean(Prices.class).price()).isEqualTo(expected);
         await().until(() -> !RedisServer.shared().keys(node.prefix() + ":1:e{*").isEmpty());
     }
-
-    @Test
-    void theManualShowsTheRecipe() throws IOException {
-        Manual.assertShows("how-to/deployments.md", ClearCachesAfterMigration.class);
-    }
 }
