@@ -16,7 +16,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,13 +35,17 @@ final class Verification {
     private static final long PAUSE_MILLIS = 200;
 
     /** One change between two runs may be a write. A method that changes twice is taken to change on every run. */
-    private static final int MOST_RUNS = 3;
+    private static final int MOST_CHANGES = 2;
 
     private final Verifier verifier;
     private final LoadFlow flow;
     private final CallContext call;
     private final Loader loader;
     private final List<Check> checks;
+
+    /** What the caller gets. */
+    private final List<@Nullable Object> values = new ArrayList<>();
+
     private final @Nullable Verification enclosing;
 
     /** From before the hits were found, and before any data that the caller's transaction may see. */
@@ -49,6 +53,9 @@ final class Verification {
 
     /** The first stale entry, here or in a nested call, whose exception a method in between must not get to swallow. */
     private volatile @Nullable StaleValueException stale;
+
+    /** Whether a nested hit differed inside a transaction. If that was the method's own, a second run can report it. */
+    private volatile boolean awaitsCommit;
 
     /** When the newest value was made that a run used and that may change with no eviction, if it used one. */
     private @Nullable Long unverifiedAt;
@@ -65,10 +72,10 @@ final class Verification {
 
     /** Gives the call's result, with fresh values for the entries that have gone. The future never fails. */
     CompletableFuture<LoadResult> run(LoadResult served) {
-        List<@Nullable Object> values = new ArrayList<>(served.values());
+        values.addAll(served.values());
         return completedFuture(true)
-                .thenCompose(begun -> compare(checks, 1, values))
-                .thenCompose(decided -> replace(values))
+                .thenCompose(begun -> compare(checks, 1))
+                .thenCompose(decided -> replace())
                 .exceptionally(error -> new LoadResult(values, CallContext.unwrap(error)));
     }
 
@@ -83,65 +90,74 @@ final class Verification {
     }
 
     /** Runs the method for the checks that have no verdict yet, until all have one. */
-    private CompletableFuture<Boolean> compare(List<Check> open, int run, List<@Nullable Object> values) {
+    private CompletableFuture<Boolean> compare(List<Check> open, int run) {
         Load load = new Load(call, open.stream().map(check -> check.key.key()).toList(), Observation.NOOP, this);
         return loader.load(open.stream().map(check -> check.value.index).toList(), load, call)
-                .thenCompose(loaded -> {
-                    Load.Collected collected = load.end(null);
-                    Throwable failure = loaded.failure();
-                    FreshResult gone = failure == null || open.size() > 1 ? null : FreshResult.ofFailure(failure, call);
-                    if (failure instanceof Error error) {
-                        throw error;
-                    } else if (failure != null && gone == null && !call.isCancelled()) {
-                        loader.failureHidden("its hit is not verified", failure);
-                    }
-                    List<CompletableFuture<Boolean>> judged = new ArrayList<>();
-                    for (int i = 0; i < open.size(); i++) {
-                        Check check = open.get(i);
-                        Object result = loaded.values().get(i).value();
-                        if (enclosing != null
-                                && Objects.requireNonNull(call.load).isLoading(check.key.key())) {
-                            // The entry is that of an enclosing method, whose own verification needs this result.
-                            values.set(check.value.index, result);
-                            if (failure != null) {
-                                throw new CompletionException(failure);
-                            }
-                            continue;
-                        }
-                        FreshResult fresh = failure == null ? FreshResult.of(result, call.engine.values) : gone;
-                        judged.add(judge(check, fresh, collected, run));
-                    }
-                    return Futures.all(judged);
-                })
-                .thenCompose(judged -> {
-                    List<Check> left = open.stream()
-                            .filter(check -> check.fresh != null && check.verdict == null)
+                .thenCompose(loaded -> judge(open, loaded, load.end(null).spoiled(), run))
+                .thenCompose(decided -> {
+                    List<Check> left = IntStream.range(0, open.size())
+                            .filter(i -> !decided.get(i))
+                            .mapToObj(open::get)
                             .toList();
                     return left.isEmpty() || call.isCancelled()
                             ? completedFuture(true)
                             : call.resume(new CompletableFuture<Boolean>()
                                             .completeOnTimeout(true, PAUSE_MILLIS, MILLISECONDS))
-                                    .thenCompose(paused -> compare(left, run + 1, values));
+                                    .thenCompose(paused -> compare(left, run + 1));
                 });
     }
 
-    /** Takes one run's result for a hit, which is null if it cannot be compared. It gives no verdict if another run must follow. */
-    private CompletableFuture<Boolean> judge(
-            Check check, @Nullable FreshResult fresh, Load.Collected collected, int run) {
+    /** Takes the results of one run, and gives for each check whether it has ended. */
+    private CompletableFuture<List<Boolean>> judge(List<Check> open, Loaded loaded, boolean spoiled, int run) {
+        Throwable failure = loaded.failure();
+        FreshResult gone = failure == null || open.size() > 1 ? null : FreshResult.ofFailure(failure, call);
+        if (failure instanceof Error error) {
+            throw error;
+        } else if (failure != null && gone == null && !call.isCancelled()) {
+            loader.failureHidden("its hit is not verified", failure);
+        }
+        List<CompletableFuture<Boolean>> decided = new ArrayList<>();
+        for (int i = 0; i < open.size(); i++) {
+            Check check = open.get(i);
+            Object result = loaded.values().get(i).value();
+            if (enclosing != null && Objects.requireNonNull(call.load).isLoading(check.key.key())) {
+                // The entry is that of an enclosing method, whose own verification needs this outcome.
+                values.set(check.value.index, result);
+                decided.add(failure == null ? completedFuture(true) : CompletableFuture.failedFuture(failure));
+            } else if (failure == null) {
+                decided.add(judge(check, FreshResult.of(result, call.engine.values), spoiled, run));
+            } else {
+                // The exception has rolled the method's own transaction back, which spoils any load.
+                decided.add(judge(check, gone, false, run));
+            }
+        }
+        return Futures.all(decided);
+    }
+
+    /** Takes one run's result for a hit, which is null if it cannot be compared, and gives whether there is a verdict. */
+    private CompletableFuture<Boolean> judge(Check check, @Nullable FreshResult fresh, boolean spoiled, int run) {
         if (fresh == null) {
             return decide(check, Verdict.INCONCLUSIVE);
         }
         String difference = fresh.differenceFrom(new FreshResult(check.hit.value(), null));
-        FreshResult previous = check.fresh;
-        check.fresh = fresh;
+        FreshResult previous = check.differing;
         Header header = check.hit.header();
         if (difference == null) {
-            return decide(check, previous == null ? Verdict.MATCH : Verdict.INCONCLUSIVE);
-        } else if (!stamp.isKnown() || collected.spoiled() || usedUnverifiedAfter(header)) {
+            return run == 1 && awaitsCommit
+                    ? completedFuture(false)
+                    : decide(check, previous == null ? Verdict.MATCH : Verdict.INCONCLUSIVE);
+        } else if (!stamp.isKnown() || spoiled || usedUnverifiedAfter(header)) {
             return decide(check, Verdict.INCONCLUSIVE);
-        } else if (isEvicted(check) || (previous == null && verifier.mayBeOwnWrite(header, call))) {
-            return decide(check, isEvicted(check) ? Verdict.EVICTED : Verdict.INCONCLUSIVE);
-        } else if (previous == null) {
+        } else if (isEvicted(check)) {
+            return decide(check, Verdict.EVICTED);
+        } else if (previous == null && verifier.mayBeOwnWrite(header, call)) {
+            for (Verification outer = enclosing; outer != null; outer = outer.enclosing) {
+                outer.awaitsCommit = true;
+            }
+            return decide(check, Verdict.INCONCLUSIVE);
+        }
+        check.differing = fresh;
+        if (previous == null) {
             return completedFuture(false);
         }
         String change = fresh.differenceFrom(previous);
@@ -151,7 +167,7 @@ final class Verification {
             } else if (change == null) {
                 found(verifier.reportStale(loader, check.key, header, difference));
                 return decide(check, Verdict.STALE);
-            } else if (run == MOST_RUNS) {
+            } else if (++check.changes == MOST_CHANGES) {
                 verifier.reportNondeterministic(loader, check.key, change);
                 if (enclosing != null) {
                     enclosing.usedUnverified(header.storedAt());
@@ -194,7 +210,7 @@ final class Verification {
     }
 
     /** Evicts the stale entries at once, since a transaction may roll back, and then reads all that has gone again. */
-    private CompletableFuture<LoadResult> replace(List<@Nullable Object> values) {
+    private CompletableFuture<LoadResult> replace() {
         List<String> staleIds = checks.stream()
                 .filter(check -> check.verdict == Verdict.STALE)
                 .map(check -> check.key.key().id())

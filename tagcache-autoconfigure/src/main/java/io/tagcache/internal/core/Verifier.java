@@ -164,9 +164,12 @@ final class Verifier {
         final CacheKey key;
         final Hit hit;
 
-        /** What the method's last run gave. */
+        /** What the method last gave that differs from the hit. */
         @Nullable
-        FreshResult fresh;
+        FreshResult differing;
+
+        /** How often that has changed from one run to the next. */
+        int changes;
 
         @Nullable
         Verdict verdict;

@@ -3,6 +3,7 @@ package io.tagcache.internal.codec;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
+import io.tagcache.internal.codec.value.Values;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -50,6 +51,16 @@ class FirstDifferenceTest {
                 arguments(new TreeMap<>(Map.of("secret", 1)), new TreeMap<>(Map.of("other", 1)), ".keySet()[*]"),
                 arguments(Set.of("secret"), Set.of("other"), "[*]"),
                 arguments(new LinkedHashSet<>(List.of(1, 2)), new LinkedHashSet<>(List.of(2, 1)), "[*]"));
+    }
+
+    @ParameterizedTest
+    @MethodSource("io.tagcache.internal.codec.OrdinaryValuesTest#all")
+    void aNearCopyDoesNotDifferFromADecodedOne(Object value) {
+        Values values = Samples.values();
+
+        assertThat(ContentComparison.firstDifference(
+                        Samples.retain(values, value).get(), Samples.roundTrip(values, value)))
+                .isNull();
     }
 
     @ParameterizedTest
