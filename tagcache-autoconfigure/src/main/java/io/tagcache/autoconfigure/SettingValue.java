@@ -4,6 +4,7 @@ import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.EnumSet;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.function.Function;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -11,7 +12,6 @@ import org.springframework.boot.convert.ApplicationConversionService;
 import org.springframework.boot.convert.DurationStyle;
 import org.springframework.boot.origin.Origin;
 import org.springframework.core.convert.ConversionException;
-import org.springframework.util.ObjectUtils;
 import org.springframework.util.StringUtils;
 import org.springframework.util.unit.DataSize;
 
@@ -80,8 +80,9 @@ record SettingValue(String property, String text, @Nullable Origin origin) {
 
     <E extends Enum<E>> E oneOf(Class<E> type) {
         try {
-            return ObjectUtils.caseInsensitiveValueOf(type.getEnumConstants(), text.strip());
-        } catch (IllegalArgumentException e) {
+            return Objects.requireNonNull(
+                    ApplicationConversionService.getSharedInstance().convert(resolvedText(), type));
+        } catch (ConversionException e) {
             throw invalid(
                     "is unknown",
                     "Write one of " + EnumSet.allOf(type).toString().toLowerCase(Locale.ROOT) + ".");

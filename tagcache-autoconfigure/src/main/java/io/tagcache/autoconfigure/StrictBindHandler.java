@@ -20,6 +20,7 @@ final class StrictBindHandler extends AbstractBindHandler {
 
     private static final Map<String, Function<SettingValue, Object>> READERS = Map.ofEntries(
             entry("tagcache.enabled", SettingValue::flag),
+            entry("tagcache.store", value -> value.oneOf(TagCacheProperties.Store.class)),
             entry("tagcache.key-prefix", SettingValue::resolvedText),
             entry("tagcache.default-ttl", SettingValue::ttl),
             entry("tagcache.cache-null-values", SettingValue::flag),

@@ -16,7 +16,7 @@ import org.springframework.core.env.SystemEnvironmentPropertySource;
 /** A {@code tagcache.*} or misplaced {@code spring.tagcache.*} property under the name that the user wrote, before Boot drops characters from it. */
 record WrittenProperty(String name, PropertySource<?> source) {
 
-    private static final Pattern OURS = Pattern.compile("tagcache|(?i)(spring[._])?tag-?cache[._\\[].*");
+    private static final Pattern OURS = Pattern.compile("tagcache|(?i)(spring[._](cache[._])?)?tag-?cache[._\\[].*");
     private static final Pattern PUNCTUATION = Pattern.compile("[^\\p{L}\\p{N}]");
 
     /** Lists the properties, those of the source with the highest precedence first. */

@@ -56,6 +56,7 @@ class InvalidSettingsTest {
             verify.rate           | 0,5                    | is not a number      | 0.01
             verify.rate           | NaN                    | is not a number      | 0.01
             verify.on-stale       | throw                  | is unknown           | warn, fail
+            store                 | memory                 | is unknown           | redis, local
             """)
     void aBadValueIsRefusedWithItsPropertyCauseAndFix(String key, String value, String cause, String fix) {
         FailureAnalysis analysis = analyze(lines("tagcache." + key + "=" + value));
@@ -93,13 +94,24 @@ class InvalidSettingsTest {
         assertThat(analyze(yaml(text)).getDescription()).contains("is a section");
     }
 
-    @Test
-    void aSectionThatIsIndentedUnderSpringIsRefused() {
-        FailureAnalysis analysis = analyze(yaml("spring:\n  tagcache:\n    default-ttl: 5m"));
+    @ParameterizedTest
+    @ValueSource(
+            strings = {"spring:\n  tagcache:\n    default-ttl: 5m", "spring:\n  cache:\n    tagcache.default-ttl: 5m"})
+    void aSectionThatIsIndentedUnderSpringIsRefused(String text) {
+        FailureAnalysis analysis = analyze(yaml(text));
 
-        assertThat(analysis.getDescription())
-                .contains("'spring.tagcache.default-ttl' is under 'spring'", "application.yml");
+        assertThat(analysis.getDescription()).contains(".tagcache.default-ttl' is under 'spring'", "application.yml");
         assertThat(analysis.getAction()).contains("Write 'tagcache.default-ttl'", "do not indent");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"0.01", "1%", "1 %", ".01", "1e-2"})
+    void aRateIsANumberOrAPercentage(String rate) {
+        assertThat(Settings.from(lines("tagcache.verify.rate=" + rate))
+                        .properties()
+                        .getVerify()
+                        .getRate())
+                .isEqualTo(0.01);
     }
 
     @Test
@@ -118,13 +130,6 @@ class InvalidSettingsTest {
     void theMessageSaysWhereTheValueWasWritten() {
         assertThat(analyze(yaml("tagcache:\n  defaultTtl: 600")).getDescription())
                 .contains("application.yml", "2:15");
-    }
-
-    @Test
-    void anUnknownStoreIsRefused() {
-        assertThatException()
-                .isThrownBy(() -> Settings.from(lines("tagcache.store=memory")))
-                .withStackTraceContaining("tagcache.store");
     }
 
     @Test
