@@ -54,6 +54,17 @@ class RedisDownTest extends Scene {
     }
 
     @Test
+    void anEvictionDoesNotWaitForAnAttemptToConnectThatGetsNoAnswer() {
+        Node node = start(Node.on(redis).properties("tagcache.redis.connect-timeout=1m"));
+        cache("a", node);
+
+        redis.freeze();
+
+        assertThat(timeOf(() -> write(node, "a"))).isLessThan(BOUNDED);
+        redis.thaw();
+    }
+
+    @Test
     void aClosedConnectionIsNoticedWithoutACommand() {
         // A node that happened to have a command in flight gives that command's error instead.
         await().until(() -> {

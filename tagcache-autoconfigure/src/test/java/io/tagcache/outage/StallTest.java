@@ -88,7 +88,8 @@ class StallTest extends Scene {
         cache("a", reader);
         network.refuse();
         writersNetwork.refuse();
-        awaitOutage(reader);
+        // A failed attempt to connect names the address.
+        await().until(() -> String.valueOf(status(reader).outage()).contains(":" + network.port()));
         Node writer = start(nodes.via(writersNetwork));
         int written = write(writer, "a");
 

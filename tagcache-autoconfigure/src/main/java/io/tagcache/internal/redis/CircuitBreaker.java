@@ -48,7 +48,7 @@ final class CircuitBreaker {
 
     CircuitBreaker(LocalNode self) {
         this.self = self;
-        this.replayWait = new ReplayWait(self.settings);
+        this.replayWait = new ReplayWait(self.settings.lease());
     }
 
     /** Returns null while the cache is to be bypassed. */
@@ -127,7 +127,7 @@ final class CircuitBreaker {
 
     /** Lets the waiting evictions return undelivered once their time is up, unless their replay is under way. */
     void endWaitIfDue() {
-        replayWait.checkSilence();
+
         CompletableFuture<Boolean> waiting;
         synchronized (this) {
             if (replayed == null || forEvictions != null || !replayWait.isOver()) {

@@ -47,7 +47,7 @@ final class Reconnector implements AutoCloseable {
         this.breaker = breaker;
         this.evictions = evictions;
         this.peers = new Peers(self.id, self.settings);
-        connector.onAnswer(breaker.replayWait::answered);
+        connector.onSilence(breaker.replayWait::unreachable);
     }
 
     /** Makes the first attempt before it returns, so that a healthy Redis is in use from the first call. */

@@ -16,6 +16,7 @@ import io.netty.channel.Channel;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
@@ -138,9 +139,9 @@ public final class Connector implements AutoCloseable {
                 .build();
     }
 
-    /** Has the I/O thread run an action, which must be quick, whenever bytes come from a server. */
-    public void onAnswer(Runnable action) {
-        sockets.onAnswer = action;
+    /** Has the I/O thread run an action again and again while it has been waiting a timeout for any server to answer. */
+    public void onSilence(Runnable action) {
+        sockets.onSilence(Collections.min(List.of(timeout, lease)), action);
     }
 
     public String kind() {

@@ -20,13 +20,11 @@ final class SocketProgress {
     private static final int LARGE_WRITE = 64 * 1024;
 
     private final Channel channel;
-    private final Runnable onAnswer;
     private @Nullable RedisCommand<?, ?, ?> lastCommand;
     private long movedAt = System.nanoTime();
 
-    SocketProgress(Channel channel, Runnable onAnswer) {
+    SocketProgress(Channel channel) {
         this.channel = channel;
-        this.onAnswer = onAnswer;
         channel.pipeline().addFirst(new Bytes()).addLast(new Commands());
     }
 
@@ -59,7 +57,6 @@ final class SocketProgress {
         @Override
         public void channelRead(ChannelHandlerContext context, Object message) {
             movedAt = System.nanoTime();
-            onAnswer.run();
             context.fireChannelRead(message);
         }
 
