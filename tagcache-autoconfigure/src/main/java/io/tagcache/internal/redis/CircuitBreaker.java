@@ -48,7 +48,7 @@ final class CircuitBreaker {
 
     CircuitBreaker(LocalNode self) {
         this.self = self;
-        this.replayWait = new ReplayWait(self.settings.lease());
+        this.replayWait = new ReplayWait(self.settings.lease(), self.settings.connectTimeout());
     }
 
     /** Returns null while the cache is to be bypassed. */
@@ -113,12 +113,16 @@ final class CircuitBreaker {
             overflowed = true;
             undelivered.clear();
         }
-        if (replayWait.isOver()) {
+        if (!evictionsWait()) {
             return completedFuture(false);
         } else if (replayed == null) {
             replayed = new CompletableFuture<>();
         }
         return replayed;
+    }
+
+    private boolean evictionsWait() {
+        return state == State.RUNNING && !replayWait.isOver();
     }
 
     synchronized int undelivered() {
@@ -130,7 +134,7 @@ final class CircuitBreaker {
 
         CompletableFuture<Boolean> waiting;
         synchronized (this) {
-            if (replayed == null || forEvictions != null || !replayWait.isOver()) {
+            if (replayed == null || forEvictions != null || evictionsWait()) {
                 return;
             }
             waiting = replayed;
@@ -192,7 +196,7 @@ final class CircuitBreaker {
         }
         // A link that got no further than the replay has not told the other nodes that this one is back.
         if (forChores != null) {
-            replayWait.begin();
+            replayWait.linkLost();
         }
         stop();
     }
@@ -208,7 +212,6 @@ final class CircuitBreaker {
     void suspend() {
         synchronized (this) {
             state = State.STOPPED;
-            replayWait.end();
         }
         endWaitIfDue();
     }

@@ -3,40 +3,43 @@ package io.tagcache.internal.redis;
 import java.time.Duration;
 
 /**
- * The time after the loss of a link in which kept evictions wait for their replay.
+ * Says whether a kept eviction must wait for its replay, or may return undelivered.
  *
- * <p>It lasts at least a lease. By then, if Redis is failing the other nodes too, their leases have ended, and they will wait
- * for this node before they read again. After that it ends only once Redis is seen to be out of reach. A node that is merely
- * slow to connect, as a busy one is to a Cluster, goes on waiting.
+ * <p>It waits for a lease after the link was lost. By then, if Redis is failing the other nodes too, their leases have ended,
+ * and they will wait for this node before they read again. After that it returns only if Redis has lately been seen to be out
+ * of reach. On a node that is merely slow to connect, as a busy one is to a Cluster, it goes on waiting.
  */
 final class ReplayWait {
 
     /** Ends the wait for an attempt that is stuck in the application's code, where no timeout applies. */
-    private static final long LONGEST_EXTENSION = Duration.ofSeconds(30).toNanos();
+    private static final long LONGEST_WAIT = Duration.ofSeconds(30).toNanos();
 
     private final long lease;
-    private boolean over = true;
-    private long beganAt;
+    private final long lately;
+    private long waitsUntil = System.nanoTime();
+    private long unreachableUntil = waitsUntil;
 
-    ReplayWait(Duration lease) {
+    /** Other nodes wait for this one for a lease and the connect timeout, so it must be waiting again before that. */
+    ReplayWait(Duration lease, Duration connectTimeout) {
         this.lease = lease.toNanos();
+        this.lately = connectTimeout.plus(lease.dividedBy(2)).toNanos();
     }
 
-    synchronized void begin() {
-        over = false;
-        beganAt = System.nanoTime();
+    synchronized void linkLost() {
+        waitsUntil = System.nanoTime() + lease;
+        unreachableUntil = System.nanoTime();
     }
 
     /** Is told that an attempt to connect has failed, or that Redis is silent. */
     synchronized void unreachable() {
-        over |= System.nanoTime() - beganAt >= lease;
-    }
-
-    synchronized void end() {
-        over = true;
+        long now = System.nanoTime();
+        if (now - waitsUntil >= 0) {
+            unreachableUntil = now + lately;
+        }
     }
 
     synchronized boolean isOver() {
-        return over || System.nanoTime() - beganAt >= lease + LONGEST_EXTENSION;
+        long now = System.nanoTime();
+        return now - unreachableUntil < 0 || now - unreachableUntil >= lease + LONGEST_WAIT;
     }
 }
