@@ -14,6 +14,7 @@
   <modules>
     <module>tagcache-autoconfigure</module>
     <module>tagcache-starter</module>
+    <module>tagcache-jdbc</module>
     <module>tagcache-sample-app</module>
     <module>tagcache-compatibility-tests</module>
   </modules>

@@ -67,6 +67,14 @@ public @interface CacheTagged {
     boolean scoped() default true;
 
     /**
+     * With false, the entry does not get the tags that {@code tagcache-jdbc} derives from the method's SQL. It still has
+     * the tags of the cached values that the method reads. On a class, it holds for every cached method of the class.
+     *
+     * @return whether derived tags are added to the named ones
+     */
+    boolean derived() default true;
+
+    /**
      * The age past which one caller, across all nodes, reloads a hit on its own thread. The others are served the cached
      * value meanwhile, and so is that caller if the reload fails, unless it is denied access.
      *

@@ -21,7 +21,7 @@ final class CacheOverrides {
 
     private static final Pattern PROPERTY = Pattern.compile("(?i)tagcache[._]caches(?:[._]|(?=\\[))(.+)");
     private static final Pattern NAME_AND_SETTING =
-            Pattern.compile("(?i)(.+?)[._](?:(?<ttl>ttl)|(?<scoped>scoped)|(?<verified>verified)"
+            Pattern.compile("(?i)(.+?)[._](?:(?<ttl>ttl)|(?<scoped>scoped)|(?<verified>verified)|(?<derived>derived)"
                     + "|(?<nulls>cache[-_]?null[-_]?values)|near[._]enabled)");
     private static final Pattern ENDS_IN_NEAR = Pattern.compile("(?i).*[._]near");
 
@@ -54,6 +54,8 @@ final class CacheOverrides {
         SettingValue value = new SettingValue(property.name(), text, property.origin());
         if (parts.group("ttl") != null) {
             cache.setTtl(value.ttl());
+        } else if (parts.group("derived") != null) {
+            cache.setDerived(value.flag());
         } else if (parts.group("scoped") != null) {
             cache.setScoped(value.flag());
         } else if (parts.group("verified") != null) {
@@ -106,7 +108,7 @@ final class CacheOverrides {
     private static StartupException unknown(WrittenProperty property) {
         return property.invalid(
                 "is unknown",
-                "After the cache's name, write .ttl, .cache-null-values, .scoped, .verified or .near.enabled."
+                "After the cache's name, write .ttl, .cache-null-values, .scoped, .derived, .verified or .near.enabled."
                         + " In a .properties file, write a colon in the name as '\\:'.");
     }
 

@@ -5,9 +5,12 @@ import java.util.Arrays;
 import java.util.Map;
 import org.hibernate.FlushMode;
 import org.hibernate.HibernateException;
+import org.hibernate.SessionEventListener;
 import org.hibernate.collection.spi.PersistentCollection;
 import org.hibernate.engine.spi.EntityEntry;
+import org.hibernate.engine.spi.PersistenceContext;
 import org.hibernate.engine.spi.SessionImplementor;
+import org.hibernate.engine.spi.Status;
 import org.hibernate.persister.entity.EntityPersister;
 import org.hibernate.resource.jdbc.spi.LogicalConnectionImplementor;
 
@@ -39,6 +42,33 @@ final class HibernateSessions {
         }
         return Arrays.stream(session.getPersistenceContextInternal().reentrantSafeEntityEntries())
                 .anyMatch(managed -> isChanged(managed, session));
+    }
+
+    /** Returns whether a flush would write, which a query would cause and a hit does not. */
+    static boolean hasUnsentChanges(Object context) {
+        if (!(context instanceof SessionImplementor session) || !flushesAtCommit(session)) {
+            return false;
+        }
+        PersistenceContext entities = session.getPersistenceContextInternal();
+        return entities.containsDeletedUnloadedEntityKeys()
+                || Arrays.stream(entities.reentrantSafeEntityEntries())
+                        .anyMatch(managed -> !managed.getValue().isExistsInDatabase()
+                                || managed.getValue().getStatus() == Status.DELETED
+                                || isChanged(managed, session));
+    }
+
+    /** Runs the action whenever the second-level cache or the query cache answers the session, in place of the database. */
+    static void onSharedCacheHit(Object context, Runnable action) {
+        if (context instanceof SessionImplementor session) {
+            session.addEventListeners(new SessionEventListener() {
+                @Override
+                public void cacheGetEnd(boolean hit) {
+                    if (hit) {
+                        action.run();
+                    }
+                }
+            });
+        }
     }
 
     private static boolean flushesAtCommit(SessionImplementor session) {

@@ -4,6 +4,7 @@ import com.github.benmanes.caffeine.cache.Caffeine;
 import io.tagcache.internal.codec.Entities;
 import io.tagcache.internal.codec.UnloadedAssociation;
 import io.tagcache.internal.core.DefaultTagCacheManager;
+import io.tagcache.internal.core.TagSource;
 import io.tagcache.internal.store.Stamp;
 import io.tagcache.internal.transaction.HeldData;
 import jakarta.persistence.EntityManager;
@@ -64,6 +65,10 @@ final class PersistenceContexts implements HeldData, BeanPostProcessor, Priority
         DefaultTagCacheManager manager = caches;
         if (manager != null) {
             openedAt.put(entities.getDelegate(), manager.position());
+            TagSource source = manager.derivedTags().source();
+            if (HIBERNATE && source != null) {
+                HibernateSessions.onSharedCacheHit(entities.getDelegate(), source::readUnseen);
+            }
         }
     }
 
@@ -82,6 +87,11 @@ final class PersistenceContexts implements HeldData, BeanPostProcessor, Priority
     @Override
     public boolean hasUnsavedChanges() {
         return HIBERNATE && onThisThread().stream().anyMatch(HibernateSessions::hasUnsavedChanges);
+    }
+
+    @Override
+    public boolean hasUnsentChanges() {
+        return HIBERNATE && savesChanges() && onThisThread().stream().anyMatch(HibernateSessions::hasUnsentChanges);
     }
 
     /** A transaction, or a scope with synchronization and none, opens its persistence context only when that is first used. */

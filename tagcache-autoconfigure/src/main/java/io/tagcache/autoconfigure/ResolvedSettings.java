@@ -75,6 +75,10 @@ final class ResolvedSettings {
         return applicationName;
     }
 
+    boolean derived(String cache) {
+        return overrides.find(cache, SingleCacheProperties::getDerived).orElse(true);
+    }
+
     boolean scoped(String cache) {
         return overrides.find(cache, SingleCacheProperties::getScoped).orElse(true);
     }

@@ -15,6 +15,9 @@ public class SingleCacheProperties {
     /** Whether each scope has its own entries. With false, all callers share them. */
     private @Nullable Boolean scoped;
 
+    /** Whether entries get the tags that tagcache-jdbc derives from SQL. With false, they have named tags only. */
+    private @Nullable Boolean derived;
+
     /** Whether tagcache.verify.rate applies to this cache. Turn it off for data that is meant to be stale until it expires. */
     private @Nullable Boolean verified;
 
@@ -34,6 +37,14 @@ public class SingleCacheProperties {
 
     public void setCacheNullValues(@Nullable Boolean cacheNullValues) {
         this.cacheNullValues = cacheNullValues;
+    }
+
+    public @Nullable Boolean getDerived() {
+        return derived;
+    }
+
+    public void setDerived(@Nullable Boolean derived) {
+        this.derived = derived;
     }
 
     public @Nullable Boolean getScoped() {

@@ -37,6 +37,7 @@ final class StrictBindHandler extends AbstractBindHandler {
             entry("tagcache.lock.expiry", value -> value.duration("100ms", "1h")),
             // A Redis string holds 512MB, and the entry's tags are in the same string.
             entry("tagcache.limits.value-size", value -> value.size("1B", "256MB")),
+            entry("tagcache.jdbc.enabled", SettingValue::flag),
             entry("tagcache.verify.rate", SettingValue::share),
             entry("tagcache.verify.on-stale", value -> value.oneOf(TagCacheProperties.OnStale.class)),
             entry("tagcache.limits.tags", SettingValue::count),

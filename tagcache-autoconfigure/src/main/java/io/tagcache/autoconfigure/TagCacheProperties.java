@@ -47,6 +47,8 @@ public class TagCacheProperties {
     private final Limits limits = new Limits();
     private final Verify verify = new Verify();
 
+    private final Jdbc jdbc = new Jdbc();
+
     public boolean isEnabled() {
         return enabled;
     }
@@ -117,6 +119,10 @@ public class TagCacheProperties {
 
     public Limits getLimits() {
         return limits;
+    }
+
+    public Jdbc getJdbc() {
+        return jdbc;
     }
 
     public Verify getVerify() {
@@ -307,5 +313,31 @@ public class TagCacheProperties {
         WARN,
         /** A warning is logged, and the caller gets a StaleValueException. */
         FAIL
+    }
+
+    /** Tags that are derived from SQL, if the tagcache-jdbc module is on the class path. */
+    public static class Jdbc {
+
+        /** Whether to follow the SQL of the application's data sources. */
+        private boolean enabled = true;
+
+        /** Tables whose reads give no tags and whose writes evict nothing. A name may have * in it. */
+        private List<String> ignoredTables = new ArrayList<>();
+
+        public boolean isEnabled() {
+            return enabled;
+        }
+
+        public void setEnabled(boolean enabled) {
+            this.enabled = enabled;
+        }
+
+        public List<String> getIgnoredTables() {
+            return ignoredTables;
+        }
+
+        public void setIgnoredTables(List<String> ignoredTables) {
+            this.ignoredTables = ignoredTables;
+        }
     }
 }

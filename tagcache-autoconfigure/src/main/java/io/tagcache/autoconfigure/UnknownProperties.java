@@ -18,11 +18,13 @@ final class UnknownProperties {
     private static final String PREFIX = "tagcache";
     private static final int MAX_TYPOS = 2;
     private static final List<String> KNOWN = Stream.concat(
-                    StrictBindHandler.properties().stream(), Stream.of("tagcache.allowed-packages"))
+                    StrictBindHandler.properties().stream(),
+                    Stream.of("tagcache.allowed-packages", "tagcache.jdbc.ignored-tables"))
             .sorted()
             .toList();
-    private static final Pattern LIST_ITEM = Pattern.compile("(?i)tagcache[._]allowed[-_]?packages(\\[\\d+]|_\\d+_?)");
-    private static final Pattern SECTION = Pattern.compile("tagcache(\\.(caches|near|redis|lock|limits|verify))?");
+    private static final Pattern LIST_ITEM =
+            Pattern.compile("(?i)tagcache[._](allowed[-_]?packages|jdbc[._]ignored[-_]?tables)(\\[\\d+]|_\\d+_?)");
+    private static final Pattern SECTION = Pattern.compile("tagcache(\\.(caches|near|redis|lock|limits|verify|jdbc))?");
     private static final Pattern UNDER_SPRING = Pattern.compile("(?i)spring[._](?:cache[._])?(.*)");
     private static final Pattern CONNECTION =
             Pattern.compile("tagcache(redis)?(host|port|url|username|password|database|ssl|cluster|sentinel).*");

@@ -3,6 +3,7 @@ package io.tagcache.internal.actuate;
 import io.tagcache.internal.core.CacheCore;
 import io.tagcache.internal.core.CacheCounters;
 import io.tagcache.internal.core.DefaultTagCacheManager;
+import io.tagcache.internal.core.TagSource;
 import io.tagcache.internal.store.StoreStatus;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -18,7 +19,8 @@ public record Overview(
         List<Node> nodes,
         long nearBytes,
         Map<String, Cache> caches,
-        List<ShownEviction> recentEvictions)
+        List<ShownEviction> recentEvictions,
+        @Nullable Object derivedTags)
         implements OperationResponseBody {
 
     private static final int MOST_EVICTIONS = 50;
@@ -35,7 +37,14 @@ public record Overview(
         List<ShownEviction> evictions = manager.store().history().recent(MOST_EVICTIONS).join().stream()
                 .map(ShownEviction::of)
                 .toList();
-        return new Overview(Connection.of(status), nodes, manager.near().size(), caches, evictions);
+        TagSource source = manager.derivedTags().source();
+        return new Overview(
+                Connection.of(status),
+                nodes,
+                manager.near().size(),
+                caches,
+                evictions,
+                source == null ? null : source.report());
     }
 
     /** Returns the name of a reason or a verdict, as the endpoint and the meters give it. */

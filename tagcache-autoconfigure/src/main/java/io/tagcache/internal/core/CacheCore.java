@@ -29,6 +29,7 @@ public final class CacheCore {
 
     final boolean usesNear;
     final boolean copiesNear;
+    final boolean derives;
     final boolean verified;
     final CacheCounters counters = new CacheCounters();
     final ConcurrentMap<EntryKey, InFlightLoad> loads = new ConcurrentHashMap<>();
@@ -62,6 +63,7 @@ public final class CacheCore {
         this.allowsNull = settings.cacheNullValues();
         this.verified = settings.verified();
         this.verifier = engine.verifier;
+        this.derives = settings.derived();
         this.copiesNear = settings.near() && engine.store.isRemote();
         this.usesNear = copiesNear || !engine.store.isRemote();
         this.reader = new EntryReader(this);

@@ -2,6 +2,7 @@ package io.tagcache.internal.core;
 
 import io.tagcache.internal.core.CallContext.Participation;
 import io.tagcache.internal.store.Fill;
+import io.tagcache.internal.store.Header;
 import io.tagcache.internal.store.Intent;
 import io.tagcache.internal.store.Receipt;
 import io.tagcache.internal.store.Stamp;
@@ -38,6 +39,11 @@ record CommitPublisher(Engine engine, Function<String, CacheCore> caches) implem
         CompletableFuture<?> resumed = call.resume(answer);
         call.leave(resumed);
         return resumed;
+    }
+
+    @Override
+    public boolean mayBeChanged(Header header) {
+        return engine.derived.mayBeChanged(header);
     }
 
     @Override

@@ -41,10 +41,12 @@ public record CoreSettings(
      * @param cacheNullValues whether null is cached
      * @param near whether hot entries are kept in this JVM
      * @param verified whether its hits may be verified
+     * @param derived whether its entries get the tags that are derived from what their loads read
      */
     public record OfCache(
             BiFunction<Object, @Nullable Object, Duration> ttl,
             boolean cacheNullValues,
             boolean near,
-            boolean verified) {}
+            boolean verified,
+            boolean derived) {}
 }

@@ -165,7 +165,8 @@ public final class DefaultTagCache implements TagCache {
             String method,
             List<LoadRequest.Wanted> wanted,
             Function<List<Integer>, CompletableFuture<? extends List<?>>> function) {
-        return new LoadRequest(wanted, new FunctionLoader(method, wanted, function), null, false);
+        return new LoadRequest(
+                wanted, new FunctionLoader(method, method.equals("retrieve"), wanted, function), null, false);
     }
 
     private List<@Nullable Object> await(LoadRequest request) {
@@ -211,7 +212,11 @@ public final class DefaultTagCache implements TagCache {
         Entry entry = null;
         try {
             entry = cache.writer.draft(
-                    target, value, options.getTags(), Load.Collected.NOTHING, EntryPolicy.of(options));
+                    target,
+                    value,
+                    engine.derived.forEntry(options.getTags()),
+                    Load.Collected.NOTHING,
+                    EntryPolicy.of(options));
         } catch (UnstorableValueException refusal) {
             cache.counters.count(NotStored.UNSTORABLE);
             InterceptedCall.refuse(refusal);

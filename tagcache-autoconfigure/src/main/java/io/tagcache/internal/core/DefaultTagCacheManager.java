@@ -11,7 +11,6 @@ import io.tagcache.internal.transaction.HeldData;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -93,7 +92,7 @@ public final class DefaultTagCacheManager implements TagCacheManager, AutoClosea
     }
 
     public CompletableFuture<?> evictTags(Collection<String> tags, CallContext call) {
-        Set<String> distinct = new LinkedHashSet<>(List.copyOf(tags));
+        Set<String> distinct = engine.derived.forEviction(List.copyOf(tags));
         return engine.evictor.evict("tags", TagIds.ofTags(distinct), distinct, call);
     }
 
@@ -160,6 +159,10 @@ public final class DefaultTagCacheManager implements TagCacheManager, AutoClosea
     /** Says where to learn what data the calling thread already holds. */
     public void consult(HeldData held) {
         engine.transactions.consult(held);
+    }
+
+    public DerivedTags derivedTags() {
+        return engine.derived;
     }
 
     public Store store() {

@@ -33,6 +33,7 @@ final class Engine {
     final CoreSettings settings;
     final ApplicationHooks hooks;
     final Evictor evictor;
+    final DerivedTags derived;
 
     /** Null unless hits are verified. */
     final @Nullable Verifier verifier;
@@ -56,6 +57,7 @@ final class Engine {
         this.evictor = new Evictor(this);
         this.verifier = settings.verify().rate() > 0 ? new Verifier(settings.verify()) : null;
         TransactionHost host = new CommitPublisher(this, caches);
+        this.derived = new DerivedTags(this, host);
         this.transactions = new BlockingTransactions(host);
         this.reactiveTransactions = new ReactiveTransactions(host);
     }

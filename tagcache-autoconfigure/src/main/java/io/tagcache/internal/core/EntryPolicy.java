@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param staleIfError how long past its time to live a value may stand in for a failed load
  * @param staleOn the exceptions, or causes, for which it may; empty for any
  * @param printedKeys whether a key that is only printed like the entry's evicts it
+ * @param derived whether the entry gets the tags that are derived from what its load read
  */
 public record EntryPolicy(
         Predicate<@Nullable Object> fits,
@@ -28,7 +29,8 @@ public record EntryPolicy(
         boolean refreshInBackground,
         long staleIfError,
         List<Class<?>> staleOn,
-        boolean printedKeys) {
+        boolean printedKeys,
+        boolean derived) {
 
     /** In effect no expiry, and small enough that two such times add up in nanoseconds. */
     private static final Duration LONGEST = Duration.ofDays(36_500);
@@ -36,13 +38,13 @@ public record EntryPolicy(
     private static final Duration SHORTEST = Duration.ofMillis(1);
 
     static final EntryPolicy DEFAULT =
-            new EntryPolicy(value -> true, true, 0, Long.MAX_VALUE, false, 0, List.of(), true);
+            new EntryPolicy(value -> true, true, 0, Long.MAX_VALUE, false, 0, List.of(), true, true);
 
     static EntryPolicy of(EntryOptions options) {
         Duration ttl = options.getTtl();
         return ttl == null
                 ? DEFAULT
-                : new EntryPolicy(DEFAULT.fits, true, nanos(ttl), Long.MAX_VALUE, false, 0, List.of(), true);
+                : new EntryPolicy(DEFAULT.fits, true, nanos(ttl), Long.MAX_VALUE, false, 0, List.of(), true, true);
     }
 
     boolean isDueForRefresh(Header header) {

@@ -26,6 +26,7 @@ final class Evictor {
 
     private static final Log logger = LogFactory.getLog(Evictor.class);
 
+    private static final ThreadLocal<Boolean> IN_LISTENER = ThreadLocal.withInitial(() -> false);
     private static final Duration LONGEST_DRAIN = Duration.ofSeconds(2);
 
     final RepeatedEvictions repeats;
@@ -123,11 +124,20 @@ final class Evictor {
         });
     }
 
+    /** Returns whether this thread is running a listener for {@link TagsEvictedEvent}. */
+    static boolean isInListener() {
+        return IN_LISTENER.get();
+    }
+
     private void publish(TagsEvictedEvent event) {
+        boolean outer = isInListener();
+        IN_LISTENER.set(true);
         try {
             engine.hooks.events().publishEvent(event);
         } catch (RuntimeException e) {
             logger.error("A listener for TagsEvictedEvent failed; the eviction stands", e);
+        } finally {
+            IN_LISTENER.set(outer);
         }
     }
 }

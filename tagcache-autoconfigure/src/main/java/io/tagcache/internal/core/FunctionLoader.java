@@ -12,17 +12,26 @@ import org.jspecify.annotations.Nullable;
  * The loader of a programmatic call.
  *
  * @param method the kind of call, since each wraps a failure in its own way
+ * @param async whether the function may give its future before the values are loaded
  * @param wanted the request's values
  * @param function gives a future of the values at the missing positions
  */
 record FunctionLoader(
         Object method,
+        boolean async,
         List<LoadRequest.Wanted> wanted,
         Function<List<Integer>, CompletableFuture<? extends List<?>>> function)
         implements Loader {
 
     @Override
     public CompletableFuture<Loaded> load(List<Integer> missing, Load load, CallContext call) {
+        return run(missing, load, call).thenApply(loaded -> {
+            call.engine.derived.endLoad(load, loaded, true, async);
+            return loaded;
+        });
+    }
+
+    private CompletableFuture<Loaded> run(List<Integer> missing, Load load, CallContext call) {
         CompletableFuture<? extends List<?>> result;
         try {
             result = load.call(() -> function.apply(missing));

@@ -69,6 +69,7 @@ public final class InterceptedCall {
         try {
             return load.call(method);
         } finally {
+            engine.derived.endLoad(load, missed.isEmpty() || missed.stream().anyMatch(key -> key.cache().derives));
             run = new MethodRun(call, permits, begun, load.end(null));
             if (call.load != null) {
                 call.load.inherit(run.collected);

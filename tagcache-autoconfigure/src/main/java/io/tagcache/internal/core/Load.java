@@ -29,6 +29,9 @@ public final class Load implements EnclosingLoad {
     /** The verification that this load is part of, if any. It has every nested hit verified too. */
     final @Nullable Verification verification;
 
+    /** What the load has read, if tags are derived from that. */
+    final TagSource.@Nullable Reads reads;
+
     private final @Nullable Load parent;
     private final Collection<EntryKey> keys;
     private final Observation observation;
@@ -51,6 +54,7 @@ public final class Load implements EnclosingLoad {
 
     Load(CallContext call, Collection<EntryKey> keys, Observation observation, @Nullable Verification verification) {
         this.verification = verification;
+        this.reads = call.engine.derived.beginLoad();
         this.parent = call.load;
         this.keys = keys;
         this.observation = observation;
@@ -69,6 +73,7 @@ public final class Load implements EnclosingLoad {
                 .filter(Objects::nonNull)
                 .findAny()
                 .orElse(null);
+        this.reads = null;
         this.parent = parent;
         this.keys = List.of();
         this.observation = Observation.NOOP;
@@ -176,6 +181,23 @@ public final class Load implements EnclosingLoad {
     synchronized void inherit(Collection<String> tagIds) {
         addWithinLimit(tagIds, inherited);
         owners.forEach(owner -> owner.inherit(tagIds));
+    }
+
+    /** Records that the method may have read data as old as the stamp, if there is one. */
+    synchronized void asOf(@Nullable Stamp stamp) {
+        rememberAge(stamp);
+    }
+
+    /** Adds the reads of this load, and of those that its result may become part of, to a list, which it returns. */
+    List<TagSource.Reads> collectReads(List<TagSource.Reads> into) {
+        if (reads != null) {
+            into.add(reads);
+        }
+        if (owners.isEmpty() && parent != null) {
+            parent.collectReads(into);
+        }
+        owners.forEach(owner -> owner.collectReads(into));
+        return into;
     }
 
     private void rememberAge(@Nullable Stamp asOf) {

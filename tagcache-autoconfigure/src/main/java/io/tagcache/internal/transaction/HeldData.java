@@ -26,6 +26,11 @@ public interface HeldData {
     /** Returns whether it has changes that no commit is going to save. It is asked once for a call that misses. */
     boolean hasUnsavedChanges();
 
+    /** Returns whether it has changes that the commit is going to save, and that have not been sent to the database. */
+    default boolean hasUnsentChanges() {
+        return false;
+    }
+
     /** Returns whether the calling thread would be given such entities managed, and could tell detached copies from them. */
     default boolean needsManaged(Entities entities) {
         return false;

@@ -148,12 +148,21 @@ public final class Transaction {
 
     /** Returns false if the transaction is over, so that the eviction is due now. */
     public synchronized boolean evictLater(Collection<String> ids, Collection<String> tags) {
-        if (enclosing != null) {
-            enclosing.evictLater(ids, tags);
+        for (Transaction each = this; each != null; each = each.enclosing) {
+            each.intend(ids);
         }
-        if (!intend(ids)) {
+        return evictLater(ids, tags, List.of());
+    }
+
+    /** Does the same for ids that have intents already, and closes the given ones after the eviction. */
+    public synchronized boolean evictLater(Collection<String> ids, Collection<String> tags, List<Intent> covering) {
+        if (enclosing != null) {
+            enclosing.evictLater(ids, tags, List.of());
+        }
+        if (outcome != null) {
             return false;
         }
+        intents.addAll(covering);
         Integer now = ++mark;
         ids.forEach(id -> evicted.put(id, now));
         tags.forEach(tag -> evictedTags.put(tag, now));
@@ -164,7 +173,7 @@ public final class Transaction {
     /** Returns whether this transaction has evicted the entry, so that it must not be served it. */
     public boolean hides(EntryKey key, Header header) {
         return (evicts && evictedAfter(0, key.id(), header.tags()))
-                || (enclosing != null && enclosing.hides(key, header));
+                || (enclosing != null ? enclosing.hides(key, header) : host.mayBeChanged(header));
     }
 
     private synchronized boolean evictedAfter(int since, @Nullable String keyId, List<String> tags) {
@@ -220,7 +229,11 @@ public final class Transaction {
 
     public synchronized @Nullable StagedEntry staged(EntryKey key) {
         Marked found = staged.get(key);
-        return found != null && isCurrent(found) ? found.entry() : null;
+        return found != null
+                        && isCurrent(found)
+                        && !host.mayBeChanged(found.entry().header())
+                ? found.entry()
+                : null;
     }
 
     private boolean isCurrent(Marked found) {

@@ -1,5 +1,6 @@
 package io.tagcache.internal.transaction;
 
+import io.tagcache.internal.store.Header;
 import io.tagcache.internal.store.Intent;
 import io.tagcache.internal.store.Stamp;
 import java.util.Collection;
@@ -22,6 +23,9 @@ public interface TransactionHost {
 
     /** Returns a future that completes after the store's answer, on a thread that may run the application's code. */
     CompletableFuture<?> offIoThread(CompletableFuture<?> answer);
+
+    /** Returns whether the calling thread has made changes that are going to evict the entry, and have not done so yet. */
+    boolean mayBeChanged(Header header);
 
     /** Is told of an entry that was made in a transaction and will never be shared. */
     void discarded(StagedEntry entry);

@@ -75,7 +75,15 @@ final class MethodLoader implements Loader {
                         // The caller has gone on, and may have been changing the arguments meanwhile.
                         spoilIfKeysChanged(missing, load);
                     }
-                    return binding.describe(missing, outcome, load);
+                    Loaded loaded = binding.describe(missing, outcome, load);
+                    plan.manager()
+                            .derivedTags()
+                            .endLoad(
+                                    load,
+                                    loaded,
+                                    plan.policy().derived(),
+                                    !plan.adapter().isBlocking());
+                    return loaded;
                 });
     }
 

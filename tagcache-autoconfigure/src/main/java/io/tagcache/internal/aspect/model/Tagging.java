@@ -110,7 +110,8 @@ final class Tagging {
                 refreshesInBackground(ownRefresh ? onMethod.stream() : all()),
                 staleIfError == null ? 0 : EntryPolicy.nanos(staleIfError),
                 staleOn(all()),
-                printedKeys);
+                printedKeys,
+                all().allMatch(annotation -> annotation.getBoolean("derived")));
     }
 
     private static boolean refreshesInBackground(Stream<MergedAnnotation<CacheTagged>> annotations) {
