@@ -226,13 +226,13 @@ class FalseAlarmTest {
     }
 
     @Test
-    void staleIfErrorDoesNotHideANestedReport() {
+    void aFailedRefreshDoesNotHideANestedReport() {
         Rows rows = node.bean(Rows.class);
-        rows.resilient(key, () -> read(node, () -> "old"));
+        rows.refreshed(key, () -> read(node, () -> "old"));
         pass(Duration.ofMillis(2));
 
         assertThatExceptionOfType(StaleValueException.class)
-                .isThrownBy(() -> rows.resilient(key, () -> read(node, () -> "new")));
+                .isThrownBy(() -> rows.refreshed(key, () -> read(node, () -> "new")));
     }
 
     @Test

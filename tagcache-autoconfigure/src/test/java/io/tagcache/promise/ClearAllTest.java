@@ -109,6 +109,24 @@ class ClearAllTest {
     }
 
     @Test
+    void itHidesFromItsTransactionTheCachesThatTheNodeHasYetToUse() {
+        Node.Builder application = on(RedisServer.shared()).jdbc();
+        try (Node running = application.start();
+                Node restarted = application.start()) {
+            fill(running, "books");
+            await().until(() ->
+                    !RedisServer.shared().keys(running.prefix() + ":1:e{*").isEmpty());
+
+            new TransactionTemplate(restarted.bean(PlatformTransactionManager.class)).executeWithoutResult(status -> {
+                restarted.manager().clearAll();
+                assertThat(restarted.cache("books").get(1)).isNull();
+            });
+
+            assertThat(running.cache("books").get(1)).isNull();
+        }
+    }
+
+    @Test
     void inAnOutageItIsReplayed() {
         try (TcpProxy proxy = TcpProxy.to(RedisServer.shared())) {
             Node.Builder application = on(RedisServer.shared());

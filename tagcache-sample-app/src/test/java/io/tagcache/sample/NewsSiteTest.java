@@ -184,6 +184,21 @@ class NewsSiteTest {
     }
 
     @Test
+    void theEndpointSaysWhatWasEvictedAndClearsAllCaches() {
+        site.bean(TagCacheManager.class).evictTags("author:1");
+
+        assertThat(site.json("/actuator/tagcache", "$.recentEvictions[0].tags")).isEqualTo(List.of("author:1"));
+        assertThat(site.json("/actuator/tagcache?cache=blocks.story&key=1", "$.evictedBy.tags"))
+                .isEqualTo(List.of("author:1"));
+        assertThat(send(HttpMethod.DELETE, "/actuator/tagcache/author:1", ownOrigin()))
+                .isEqualTo(400);
+        assertThat(send(HttpMethod.DELETE, "/actuator/tagcache/all", ownOrigin()))
+                .isEqualTo(200);
+        assertThat(site.json("/actuator/tagcache", "$.recentEvictions[0].all")).isEqualTo(true);
+        assertThat(site.misses()).contains("front", "most-read");
+    }
+
+    @Test
     void bootsOwnEndpointsShowAndClearTheCaches() {
         assertThat((double) site.json(
                         "/actuator/metrics/cache.gets?tag=name:blocks.story&tag=result:hit", "$.measurements[0].value"))
