@@ -115,6 +115,7 @@ class TimeToLiveFunctionTest {
     }
 
     private static void assertHours(String cache, long hours) {
+        node.awaitFills();
         RedisServer redis = RedisServer.shared();
         assertThat(redis.keys(node.prefix() + ":1:e{k*" + cache + ":*"))
                 .singleElement()

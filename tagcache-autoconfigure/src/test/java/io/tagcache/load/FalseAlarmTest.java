@@ -174,6 +174,7 @@ class FalseAlarmTest {
             Background.run(() -> {
                         other.manager().evictTags(key);
                         read(other, () -> "new");
+                        other.awaitFills();
                     })
                     .join();
             read(node, () -> "snapshot");

@@ -165,6 +165,7 @@ class VerificationTest {
             other.cache("c").get(key, () -> "old");
 
             verifying.cache("c").get(key, () -> "new");
+            verifying.awaitFills();
 
             assertThat(other.cache("c").get(key, String.class)).isEqualTo("new");
         }

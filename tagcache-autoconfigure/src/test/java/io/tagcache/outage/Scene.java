@@ -120,6 +120,7 @@ public abstract class Scene {
     /** Reads a row until it is a hit on each node. */
     protected void cache(String row, Node... nodes) {
         await().until(() -> List.of(nodes).stream().allMatch(node -> isHit(node, row)));
+        List.of(nodes).forEach(Node::awaitFills);
     }
 
     /** Waits until the nodes have replayed what they kept, and cache again. */

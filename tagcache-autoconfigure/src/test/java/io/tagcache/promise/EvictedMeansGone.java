@@ -32,6 +32,7 @@ interface EvictedMeansGone extends Pair {
     default void evictionReachesAnEntryThatIsHotOnBothNodes(Eviction eviction) {
         for (int turn = 0; turn < 4; turn++) {
             on(turn / 2).get(turn, tags(TAG), () -> "old");
+            awaitFills();
             assertThat(everywhere(turn)).containsOnly("old");
 
             eviction.run(node(turn), cacheName(), turn);
@@ -99,6 +100,7 @@ interface EvictedMeansGone extends Pair {
 
         load.finish();
         later.finish();
+        awaitFills();
 
         assertGone("key");
         assertThat(everywhere("later"))

@@ -40,6 +40,7 @@ interface HitsEqualResults extends Pair {
         for (Object result : results) {
             int key = results.indexOf(result);
             here().get(key, () -> result);
+            awaitFills();
 
             assertThat(everywhere(key)).containsOnly(result).allMatch(hit -> hit.getClass() == result.getClass());
         }

@@ -116,9 +116,11 @@ class LoadLockTest {
             PausedLoad holder = PausedLoad.of(second.cache("items"), "key", tags(), () -> "second");
 
             lost.finish();
+            first.awaitFills();
 
             assertThat(locks(first)).hasSize(1);
             holder.finish();
+            second.awaitFills();
             assertThat(locks(first)).isEmpty();
         }
     }

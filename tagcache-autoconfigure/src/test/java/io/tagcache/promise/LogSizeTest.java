@@ -47,6 +47,7 @@ class LogSizeTest {
             redis.admin().hset(CONTROL, "#1", "\0".repeat(Long.BYTES) + "tunrelated");
             await().until(() -> field("floor") == 1);
             load.finish();
+            brisk.awaitFills();
 
             assertThat(node.cache("items").get("key", String.class)).isEqualTo("value");
         }

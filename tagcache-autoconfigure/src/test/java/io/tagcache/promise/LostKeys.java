@@ -29,6 +29,7 @@ abstract class LostKeys extends TwoNodes {
 
     /** Deletes all keys of one kind: entries, versions, sets, locks, or the control state. */
     private void lose(String kind) {
+        awaitFills();
         redis().lose(first().prefix() + ":1:" + kind + "*");
     }
 
@@ -100,6 +101,7 @@ abstract class LostKeys extends TwoNodes {
     void evictionReachesCopiesAndParentsOfAnEntryThatRedisHasLost(Eviction eviction) {
         TagCache parents = second().cache(cacheName() + "-parents");
         parents.get("parent", () -> there().get("child", tags(TAG), () -> "old"));
+        awaitFills();
         redis().lose(first().prefix() + ":1:e*" + cacheName() + ":*");
 
         eviction.run(first(), cacheName(), "child");
@@ -116,6 +118,7 @@ abstract class LostKeys extends TwoNodes {
         there().get("key", tags(TAG), () -> NEW);
 
         load.finish();
+        awaitFills();
 
         assertThat(everywhere("key")).containsOnly(NEW);
     }

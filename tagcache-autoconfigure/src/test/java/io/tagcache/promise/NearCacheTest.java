@@ -46,6 +46,7 @@ class NearCacheTest {
                 .properties("tagcache.near.max-size=1MB", "tagcache.near.lease=1m")
                 .start()) {
             IntStream.range(0, 400).forEach(key -> node.cache("cache" + key % 4).get(key, () -> "x".repeat(10_000)));
+            node.awaitFills();
             server.lose(node.prefix() + ":1:e*");
 
             long near = IntStream.range(0, 400)
@@ -62,6 +63,7 @@ class NearCacheTest {
         try (Node node =
                 Node.on(server).patient().properties("tagcache.near.lease=1m").start()) {
             keys.forEach(key -> node.cache("items").get(key, () -> key));
+            node.awaitFills();
             server.lose(node.prefix() + ":1:e*");
 
             assertThat(keys.stream().map(key -> node.cache("items").get(key, String.class)))
@@ -85,6 +87,7 @@ class NearCacheTest {
         try (Node writer = application.start();
                 Node reader = application.start()) {
             writer.cache("items").get("key", tags().ttl(Duration.ofSeconds(3)), () -> "value");
+            writer.awaitFills();
             String entry = server.keys(writer.prefix() + ":1:e*").get(0);
             await().until(() -> server.admin().pttl(entry) < 1500);
             reader.cache("items").get("key");

@@ -39,6 +39,11 @@ interface Pair {
         return turn % 2 == 0 ? first() : second();
     }
 
+    default void awaitFills() {
+        first().awaitFills();
+        second().awaitFills();
+    }
+
     /** Returns what each node holds under a key. */
     default List<Object> everywhere(Object key) {
         return Arrays.asList(here().get(key, Object.class), there().get(key, Object.class));

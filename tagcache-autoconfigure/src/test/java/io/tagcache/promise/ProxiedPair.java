@@ -60,6 +60,7 @@ abstract class ProxiedPair extends TwoNodes {
     /** Caches "old" on the second node, and tells whether it is served there once Redis no longer has it. */
     private boolean isNear(String key, EntryOptions options) {
         there().get(key, options, () -> "old");
+        second.awaitFills();
         server.lose(first.prefix() + ":1:e*" + key + "*");
         return there().get(key) != null;
     }

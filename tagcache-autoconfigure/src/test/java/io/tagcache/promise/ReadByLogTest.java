@@ -57,6 +57,7 @@ class ReadByLogTest {
             // The first eviction waits for a lease, during which the writer's heartbeats would do its work.
             writer.manager().evictTags("unrelated");
             writer.cache("far").get("key", MANY_TAGS, () -> "old");
+            writer.awaitFills();
             // A load makes the reader catch up.
             reader.cache("far").get("other", () -> "value");
             assertThat(reader.cache("far").get("key", String.class)).isEqualTo("old");

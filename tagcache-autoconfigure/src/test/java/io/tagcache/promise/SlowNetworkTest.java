@@ -56,10 +56,9 @@ class SlowNetworkTest extends ProxiedPair {
         confirmation.awaitReached();
 
         eviction.run(first, cacheName, "key");
-        BooleanSupplier waitsForTheLoad = Background.nextLockWait(there());
-        BooleanSupplier asksRedis = proxy.nextRequest(cacheName + ":'key'");
-        Background<String> latecomer = Background.call(() -> there().get("key", () -> NEW))
-                .until(() -> waitsForTheLoad.getAsBoolean() || asksRedis.getAsBoolean());
+        Background<String> latecomer = Background.call(() -> there().get("key", () -> NEW));
+        // Its request follows the fill, so it waits for the confirmation.
+        latecomer.nextWait();
         confirmation.open();
         load.finish();
 
@@ -73,7 +72,7 @@ class SlowNetworkTest extends ProxiedPair {
         PausedLoad load = PausedLoad.of(there(), "key", tags(TAG), () -> "old".repeat(400_000));
         String entry = first.prefix() + ":1:e{k" + cacheName + ":'key'}";
         Predicate<String> fillsReply =
-                Pattern.compile("(?s)\\*2\r\n:\\d\r\n\\$[1-9].{1,25}").asMatchPredicate();
+                Pattern.compile("(?s)\\*2\r\n:\\d\r\n\\$[1-9].{1,40}").asMatchPredicate();
         Gate confirmation =
                 proxy.holdReply(fillsReply.and(bytes -> server.admin().exists(entry) == 1));
         load.gate().open();
@@ -99,6 +98,7 @@ class SlowNetworkTest extends ProxiedPair {
         eviction.run(first, cacheName, "key");
         store.open();
         load.join();
+        awaitFills();
 
         assertThat(everywhere("key")).isSubsetOf(null, NEW);
     }
@@ -114,6 +114,7 @@ class SlowNetworkTest extends ProxiedPair {
         server.lose(first.prefix() + ":1:e*" + cacheName + "*");
         store.open();
         load.join();
+        awaitFills();
 
         assertThat(everywhere("key")).isSubsetOf(null, NEW);
     }
@@ -127,6 +128,7 @@ class SlowNetworkTest extends ProxiedPair {
         first.manager().evictTags(TAG);
         attach.open();
         load.join();
+        awaitFills();
 
         assertThat(everywhere("key")).containsOnlyNulls();
     }
@@ -172,6 +174,7 @@ class SlowNetworkTest extends ProxiedPair {
         await().until(() -> listed(cacheName) == 0);
         store.open();
         load.join();
+        awaitFills();
 
         // A node that starts later judges the entry by its versions.
         first.manager().evictTags("any");

@@ -140,6 +140,7 @@ class SlowShardTest {
         eviction.run(first, name, key);
         store.open();
         load.join();
+        second.awaitFills();
 
         assertThat(first.cache(name).get(key, String.class)).isIn(null, Eviction.NEW);
         assertThat(second.cache(name).get(key, String.class)).isIn(null, Eviction.NEW);
@@ -152,6 +153,7 @@ class SlowShardTest {
         RedisServer versions = cluster.masterOf("{t" + tag + "}");
         List<String> older = List.of("a", "b");
         older.forEach(old -> first.cache(name).get(old, () -> "value"));
+        first.awaitFills();
         first.manager().evictTags("any");
         try (Node newcomer = application.start()) {
             // Entries from before its copy of the log make it fetch versions along with the next one.
@@ -167,6 +169,7 @@ class SlowShardTest {
             await().until(() -> versions.calls("mget") > reads);
 
             first.cache(name).get(key, tags(tag), () -> "value");
+            first.awaitFills();
             entry.open();
 
             assertThat(late.join()).isEqualTo("value");

@@ -98,6 +98,7 @@ class CacheScopeTest {
     }
 
     private String cached(Object tenant) {
+        here.awaitFills();
         return TENANT.as(tenant, () -> there.cache("rows").get(key, String.class));
     }
 

@@ -2,6 +2,7 @@ package io.tagcache.testing;
 
 import io.tagcache.TagCache;
 import io.tagcache.TagCacheManager;
+import io.tagcache.internal.core.DefaultTagCacheManager;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -64,6 +65,11 @@ public final class Node implements AutoCloseable {
 
     public TagCache cache(String name) {
         return manager().getCache(name);
+    }
+
+    /** Waits until Redis has all that this node has loaded. Only a caller that would load waits for that by itself. */
+    public void awaitFills() {
+        bean(DefaultTagCacheManager.class).store().count("any").join();
     }
 
     public String prefix() {

@@ -138,14 +138,15 @@ final class EntryReader {
         }
     }
 
-    /** Keeps a near copy of an entry that was valid as of the stamp. */
-    void keepNear(EntryKey key, @Nullable Entry entry, Stamp asOf) {
+    /** Keeps a near copy of an entry that was valid as of the stamp, and returns whether it could. */
+    boolean keepNear(EntryKey key, @Nullable Entry entry, Stamp asOf) {
         try {
-            if (cache.copiesNear && entry != null) {
-                near.install(key, entry.header(), entry.retain(engine.values), asOf);
-            }
+            return cache.copiesNear
+                    && entry != null
+                    && near.install(key, entry.header(), entry.retain(engine.values), asOf);
         } catch (UndecodableValueException e) {
             // Whoever reads the entry is told why.
+            return false;
         }
     }
 

@@ -103,6 +103,38 @@ final class EntryWriter {
         }
     }
 
+    /**
+     * Caches a loaded entry with no wait for the store, and returns false if it cannot. Under a lease the node's copy of the
+     * log is a fence by itself, so the near copy is served from now on. Other nodes wait on the load lock until the fill lands.
+     */
+    boolean storeLater(Fill fill) {
+        boolean queued = fill.lock() != Store.NO_LOCK
+                && engine.near.log().isLeased(System.nanoTime())
+                && cache.reader.keepNear(fill.key(), fill.entry(), fill.stamp())
+                && engine.store.fillLater(fill, result -> discardUnlessStored(fill, result));
+        if (queued) {
+            cache.counters.puts().increment();
+        }
+        return queued;
+    }
+
+    /** Drops the near copy of an entry that was not stored, since the store may hold another value, and counts why. */
+    private void discardUnlessStored(Fill fill, Fill.Result result) {
+        if (!result.isStored()) {
+            engine.near.discard(fill.key(), fill.entry().header().token());
+        }
+        if (result.outcome() == Fill.Outcome.UNAVAILABLE) {
+            cache.counters.count(NotStored.REDIS_UNAVAILABLE);
+        } else if (result.outcome() == Fill.Outcome.FENCED) {
+            cache.counters.fencedFills().increment();
+            if (logger.isDebugEnabled()) {
+                logger.debug(
+                        "Not stored for " + fill.key()
+                                + ": a tag was evicted while it was loading, or the log no longer reaches back to when the load began");
+            }
+        }
+    }
+
     /** Sends a fill, and keeps a near copy if it is stored. */
     CompletableFuture<Fill.Result> store(Fill fill, CallContext call) {
         if (!fill.stamp().isKnown()) {
@@ -115,16 +147,8 @@ final class EntryWriter {
             if (result.isStored()) {
                 cache.counters.puts().increment();
                 cache.reader.keepNear(fill.key(), fill.entry(), result.asOf());
-            } else if (result.outcome() == Fill.Outcome.UNAVAILABLE) {
-                cache.counters.count(NotStored.REDIS_UNAVAILABLE);
-            } else if (result.outcome() == Fill.Outcome.FENCED) {
-                cache.counters.fencedFills().increment();
-                if (logger.isDebugEnabled()) {
-                    logger.debug(
-                            "Not stored for " + fill.key()
-                                    + ": a tag was evicted while it was loading, or the log no longer reaches back to when the load began");
-                }
             }
+            discardUnlessStored(fill, result);
             return result;
         });
     }

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One caller's right to load a key: its stamp, and its load lock and its place in the in-flight load if it has them.
- * Others may be waiting, so it must end in {@link #fill} or {@link #release}. The first of these counts.
+ * Others may be waiting, so it must end in {@link #fillLater}, {@link #fill} or {@link #release}. The first of these counts.
  */
 final class LoadPermit {
 
@@ -57,6 +57,18 @@ final class LoadPermit {
         if (joined != null) {
             joined.loadBegins();
         }
+    }
+
+    /** Does what {@link #fill} does if the caller need not wait for it, and returns whether that is so. */
+    boolean fillLater(Entry entry, Stamp asOf) {
+        long checkedAt = System.nanoTime();
+        if (call.transaction != null
+                || !key.cache().writer.storeLater(new Fill(key.key(), entry, asOf, Set.of(), replaces, lock))) {
+            return false;
+        }
+        ended = true;
+        leave(new InFlightLoad.Value(entry, asOf, checkedAt, true));
+        return true;
     }
 
     /** Caches the entry, unless one of its tags has been evicted since the stamp; in a transaction, at its commit. */

@@ -7,6 +7,7 @@ import io.tagcache.UnstorableValueException;
 import io.tagcache.internal.core.InFlightLoad.NoValue;
 import io.tagcache.internal.store.Entry;
 import io.tagcache.internal.store.Scope;
+import io.tagcache.internal.store.Stamp;
 import io.tagcache.internal.store.TagIds;
 import java.util.ArrayList;
 import java.util.List;
@@ -120,7 +121,10 @@ final class LoaderRun {
                     permit.release(NoValue.UNCACHEABLE);
                 } else {
                     LoadPermit own = key.equals(permit.key) ? permit : permit.moveTo(key);
-                    fills.add(() -> own.fill(entry, collected.stamp(own.stamp)));
+                    Stamp asOf = collected.stamp(own.stamp);
+                    if (!own.fillLater(entry, asOf)) {
+                        fills.add(() -> own.fill(entry, asOf));
+                    }
                 }
             });
         }

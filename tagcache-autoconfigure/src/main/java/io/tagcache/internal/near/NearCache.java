@@ -86,17 +86,17 @@ public final class NearCache {
         return entry != null && !entry.isAlive(log.changes());
     }
 
-    /** Keeps a copy of an entry that was valid as of the stamp, unless it has been evicted since or is too large. */
-    public void install(EntryKey key, Header header, Prototype value, Stamp asOf) {
-        install(key, header, value, asOf, null);
+    /** Keeps a copy of an entry that was valid as of the stamp. Returns false if it has been evicted since or is too large. */
+    public boolean install(EntryKey key, Header header, Prototype value, Stamp asOf) {
+        return install(key, header, value, asOf, null);
     }
 
-    void install(EntryKey key, Header header, Prototype value, Stamp asOf, @Nullable Entry original) {
+    boolean install(EntryKey key, Header header, Prototype value, Stamp asOf, @Nullable Entry original) {
         // The local store keeps even an oversized value, as bytes, because it has no other copy.
         long weight = NearEntry.weight(key, header, value, original);
         if (weight > maxBytes || (value.isOversized() && original == null)) {
             entries.invalidate(key);
-            return;
+            return false;
         }
         Cell[] cells = log.watch(key.id(), header.tags(), asOf);
         if (cells != null) {
@@ -105,6 +105,15 @@ public final class NearCache {
             // The index comes first, because Caffeine may remove the entry at once, and that must clear the index too.
             index.add(entry);
             entries.put(key, entry);
+        }
+        return cells != null;
+    }
+
+    /** Drops the copy of one write of an entry, if it is still here. */
+    public void discard(EntryKey key, long token) {
+        NearEntry entry = policy.getIfPresentQuietly(key);
+        if (entry != null && entry.header().token() == token) {
+            entries.asMap().remove(key, entry);
         }
     }
 

@@ -54,9 +54,20 @@ final class EntryFormat {
                 .array();
     }
 
-    /** Copies version number {@code from} of {@code versions} to the entry's tag number {@code index}. */
-    static void setVersion(byte[] entry, int index, byte[] versions, int from) {
-        System.arraycopy(versions, from * VERSION_SIZE, entry, FIXED_SIZE + index * VERSION_SIZE, VERSION_SIZE);
+    /** Returns where an entry has the version of its tag number {@code index}. */
+    static int versionOffset(int index) {
+        return FIXED_SIZE + index * VERSION_SIZE;
+    }
+
+    static void setVersion(byte[] entry, int index, long version) {
+        ByteBuffer.wrap(entry).putLong(versionOffset(index), version);
+    }
+
+    /** Returns version number {@code index} of a script's reply, or 0 if it has none. */
+    static long version(byte[] versions, int index) {
+        return versions.length < (index + 1) * VERSION_SIZE
+                ? 0
+                : ByteBuffer.wrap(versions).getLong(index * VERSION_SIZE);
     }
 
     /** Returns the id in the value of a version key, which is empty if it has none. */

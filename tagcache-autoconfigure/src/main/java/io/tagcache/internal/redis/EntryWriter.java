@@ -16,15 +16,18 @@ import io.tagcache.internal.store.Header;
 import io.tagcache.internal.store.LogFollower;
 import io.tagcache.internal.store.Stamp;
 import java.util.ArrayList;
-import java.util.HashMap;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 
 /**
- * Stores entries: attaches each to its tags, passes the fence, and writes it.
+ * Stores entries: attaches each to those of its tags that are not {@linkplain BusyTags busy}, passes the fence, and
+ * writes it.
  *
  * <p>The order is what makes that safe when the parts cannot run as one step. An eviction that is logged before the
  * fence stops the fill. One that is logged after it finds the versions and the reservation already there, and deletes
@@ -39,12 +42,12 @@ final class EntryWriter {
     /** A reservation lasts this long, and a millisecond more for each tag that must be attached meanwhile. */
     private static final long RESERVATION_MILLIS = 5000;
 
-    private static final long MOST_SLACK_MILLIS = 60_000;
-
     private final LogFollower follower;
     private final EntryFormat format;
+    private final BusyTags busy;
 
-    EntryWriter(LogFollower follower, EntryFormat format) {
+    EntryWriter(LogFollower follower, EntryFormat format, BusyTags busy) {
+        this.busy = busy;
         this.follower = follower;
         this.format = format;
     }
@@ -76,7 +79,7 @@ final class EntryWriter {
         private final Fill fill;
         private final String id;
         private final List<String> tags;
-        private final byte[] joinedTags;
+        private final String joinedTags;
         private final Stamp stamp;
         private final byte[] bytes;
         private final byte[] epoch;
@@ -84,16 +87,20 @@ final class EntryWriter {
         private final long life;
         private final long extendedLife;
 
+        /** The version of each tag that the entry need not be attached to. */
+        private final long[] known;
+
+        private final BusyTags.Request request;
+
         Attempt(Pipeline pipeline, Fill fill) {
             Header header = fill.entry().header();
             this.pipeline = pipeline;
             this.fill = fill;
             this.id = fill.key().id();
             this.tags = header.tags();
-            this.joinedTags = KeyLayout.join(tags).getBytes(UTF_8);
-            // This node remembers evictions for longer than Redis, so it vouches for the time that it has seen. It
-            // cannot
-            // for an overwrite, whose own record hides an earlier one of the same tag.
+            this.joinedTags = KeyLayout.join(tags);
+            // This node remembers evictions for longer than Redis, so it vouches for the time that it has seen.
+            // It cannot for an overwrite, whose own record hides an earlier one of the same tag.
             this.stamp = fill.exempt().isEmpty() ? follower.advance(id, tags, fill.stamp()) : fill.stamp();
             // The entry is stored only if the fence finds no records but the writer's own, so it is valid as of the
             // last of those.
@@ -101,21 +108,39 @@ final class EntryWriter {
             for (long own : fill.exempt()) {
                 validAsOf = Math.max(validAsOf, own);
             }
-            this.bytes = format.bytes(fill.entry(), new Stamp(stamp.epoch(), validAsOf), joinedTags);
+            this.bytes = format.bytes(fill.entry(), new Stamp(stamp.epoch(), validAsOf), joinedTags.getBytes(UTF_8));
             this.epoch = ScriptStep.token(stamp.epoch());
             this.exempt = fill.exempt().isEmpty()
                     ? ""
                     : fill.exempt().stream().map(String::valueOf).collect(Collectors.joining(",", ",", ","));
             long age = System.nanoTime() - header.storedAt();
             this.life = Math.max(1, TimeUnit.NANOSECONDS.toMillis(header.ttl() + header.grace() - age) + 1);
-            this.extendedLife = life + Math.min(life / 8, MOST_SLACK_MILLIS) + 100;
+            this.extendedLife = TagSets.extended(life);
+            this.request = busy.ask(life);
+            this.known = busy.versionsOf(tags);
+            for (int i = 0; i < known.length; i++) {
+                EntryFormat.setVersion(bytes, i, known[i]);
+            }
         }
 
+        /** The script writes one run of versions into the entry, so it attaches the known tags within that run too. */
         CompletableFuture<Fill.Result> atOnce() {
+            int from = 0;
+            int to = known.length;
+            while (from < to && known[from] != BusyTags.UNKNOWN) {
+                from++;
+            }
+            while (from < to && known[to - 1] != BusyTags.UNKNOWN) {
+                to--;
+            }
+            Arrays.fill(known, from, to, BusyTags.UNKNOWN);
+            List<String> attached = tags.subList(from, to);
             ScriptStep step = new ScriptStep(
                     Script.FILL,
                     id,
-                    joinedTags,
+                    KeyLayout.join(List.of(id, joinedTags)),
+                    KeyLayout.join(attached),
+                    EntryFormat.versionOffset(from),
                     epoch,
                     stamp.seq(),
                     exempt,
@@ -124,8 +149,16 @@ final class EntryWriter {
                     life,
                     extendedLife,
                     ScriptStep.token(fill.lock()));
-            step.on(id, ENTRY, LOCK).on(tags, VERSION, SET);
-            return pipeline.run(step.weighing(2 * tags.size())).thenApply(reply -> result(outcome(reply), head(reply)));
+            step.on(id, ENTRY, LOCK).on(attached, VERSION, SET);
+            return pipeline.run(step.weighing(tags.size() + attached.size())).thenApply(reply -> {
+                if (outcome(reply) == Outcome.FENCED) {
+                    return Fill.Result.FENCED;
+                }
+                for (int i = 0; i < attached.size(); i++) {
+                    busy.learn(attached.get(i), EntryFormat.version(reply.data(), i), request);
+                }
+                return result(outcome(reply), head(reply, attached.size() * Long.BYTES));
+            });
         }
 
         CompletableFuture<Fill.Result> inParts() {
@@ -135,29 +168,25 @@ final class EntryWriter {
                             head -> head < 0 ? completedFuture(Fill.Result.FENCED) : store(reservation.data(), head))));
         }
 
-        /** Puts the tags' versions into the entry. */
+        /** Puts the versions that are not known into the entry. */
         private CompletableFuture<?> attach() {
-            List<List<String>> groups = pipeline.byShard(tags);
-            return Futures.each(
-                            groups,
-                            group -> pipeline.run(
-                                    new ScriptStep(Script.ATTACH, id, KeyLayout.join(group), life, extendedLife)
-                                            .on(group, VERSION, SET)
-                                            .weighing(2 * group.size())))
-                    .thenAccept(replies -> {
-                        Map<String, Integer> places = new HashMap<>();
-                        tags.forEach(tag -> places.put(tag, places.size()));
-                        for (int g = 0; g < groups.size(); g++) {
-                            List<String> group = groups.get(g);
-                            for (int i = 0; i < group.size(); i++) {
-                                EntryFormat.setVersion(
-                                        bytes,
-                                        places.getOrDefault(group.get(i), -1),
-                                        replies.get(g).data(),
-                                        i);
-                            }
-                        }
-                    });
+            Map<String, Integer> places = new LinkedHashMap<>();
+            for (int i = 0; i < known.length; i++) {
+                if (known[i] == BusyTags.UNKNOWN) {
+                    places.put(tags.get(i), i);
+                }
+            }
+            return Futures.each(pipeline.byShard(places.keySet()), group -> {
+                ScriptStep step = new ScriptStep(Script.ATTACH, id, KeyLayout.join(group), life, extendedLife)
+                        .on(group, VERSION, SET);
+                return pipeline.run(step.weighing(2 * group.size())).thenAccept(reply -> {
+                    for (int i = 0; i < group.size(); i++) {
+                        long version = EntryFormat.version(reply.data(), i);
+                        EntryFormat.setVersion(bytes, Objects.requireNonNull(places.get(group.get(i))), version);
+                        busy.learn(group.get(i), version, request);
+                    }
+                });
+            });
         }
 
         /** Gives the position up to which no tag was evicted, or a negative number if one was. */
@@ -169,8 +198,10 @@ final class EntryWriter {
                             chunk -> pipeline.run(
                                     new ScriptStep(Script.FENCE, KeyLayout.join(chunk), epoch, stamp.seq(), exempt)
                                             .weighing(chunk.size())))
-                    .thenApply(replies ->
-                            replies.stream().mapToLong(this::head).min().orElseThrow());
+                    .thenApply(replies -> replies.stream()
+                            .mapToLong(reply -> head(reply, 0))
+                            .min()
+                            .orElseThrow());
         }
 
         private CompletableFuture<Fill.Result> store(byte[] reservation, long head) {
@@ -183,11 +214,15 @@ final class EntryWriter {
             return fill.replaces() == Fill.ANY ? "*" : ScriptStep.token(fill.replaces());
         }
 
-        private long head(ScriptStep.Reply reply) {
-            return reply.data().length == 0 ? -1 : Long.parseLong(reply.text());
+        private long head(ScriptStep.Reply reply, int from) {
+            int length = reply.data().length - from;
+            return length == 0 ? -1 : Long.parseLong(new String(reply.data(), from, length, UTF_8));
         }
 
         private Fill.Result result(Outcome outcome, long head) {
+            if (outcome == Outcome.STORED || outcome == Outcome.REPLACED) {
+                busy.stored(id, tags, known, life);
+            }
             return outcome == Outcome.FENCED
                     ? Fill.Result.FENCED
                     : new Fill.Result(outcome, new Stamp(stamp.epoch(), head));

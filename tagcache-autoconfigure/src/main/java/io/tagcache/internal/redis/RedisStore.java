@@ -60,6 +60,8 @@ public final class RedisStore implements Store {
     private final CircuitBreaker breaker;
     private final EntryReader reader;
     private final EntryWriter writer;
+    private final FillQueue queuedFills = new FillQueue(this::fill, this::together);
+    private final BusyTags busyTags;
     private final LoadLocks locks;
     private final TagSets sets;
     private final RedisHistory history;
@@ -83,13 +85,14 @@ public final class RedisStore implements Store {
         this.breaker = new CircuitBreaker(self);
         EntryFormat format = new EntryFormat(self.clock);
         this.reader = new EntryReader(self, format);
-        this.writer = new EntryWriter(follower, format);
         this.locks = new LoadLocks(settings.lockExpiry());
         this.history = new RedisHistory(this::forCalls, reader);
         this.sets = new TagSets(self.layout, reader, history::swept);
         this.journal = new SweepJournal(self);
         this.sweeper = new Sweeper(sets, journal);
         this.pruner = new Pruner(sets, sweeper);
+        this.busyTags = new BusyTags(follower, tag -> sweeper.add(tag, ""));
+        this.writer = new EntryWriter(follower, format, busyTags);
         this.evictions = new EvictionSender(self, sweeper::add);
         connect();
     }
@@ -112,6 +115,7 @@ public final class RedisStore implements Store {
         timer.repeat(LEASE_CHECK, self.acks::release);
         timer.repeat(LEASE_CHECK, breaker::endWaitIfDue);
         timer.repeat(LEASE_CHECK, self.intents::tidy);
+        timer.repeat(BusyTags.PERIOD, () -> ifConnected(busyTags::list));
         timer.repeat(LEASE_CHECK, () -> ifConnected(locks::releaseOrphans));
         timer.repeat(settings.lockExpiry().dividedBy(RENEWALS_PER_EXPIRY), () -> ifConnected(locks::renew));
         cleaner.repeat(
@@ -144,7 +148,7 @@ public final class RedisStore implements Store {
 
     @Override
     public CompletableFuture<Found> read(EntryKey key, Collection<String> knownTags) {
-        return attempt(pipeline -> reader.read(pipeline, key, knownTags), Found.UNAVAILABLE);
+        return attempt(key.id(), pipeline -> reader.read(pipeline, key, knownTags), Found.UNAVAILABLE);
     }
 
     @Override
@@ -155,6 +159,7 @@ public final class RedisStore implements Store {
     @Override
     public CompletableFuture<Found> claim(EntryKey key, long rejected, long lock) {
         return attempt(
+                key.id(),
                 pipeline -> reader.claim(pipeline, key, rejected, lock).whenComplete((found, error) -> {
                     if (lock != NO_LOCK && error == null && found.state() == Found.State.MISSING) {
                         locks.taken(key.id(), lock);
@@ -192,6 +197,12 @@ public final class RedisStore implements Store {
                     }
                     return result;
                 });
+    }
+
+    @Override
+    public boolean fillLater(Fill fill, Consumer<Fill.Result> whenAnswered) {
+        LogReader log = forCalls();
+        return log != null && queuedFills.offer(fill, whenAnswered, log.link().loop());
     }
 
     @Override
@@ -242,12 +253,12 @@ public final class RedisStore implements Store {
 
     @Override
     public CompletableFuture<Long> count(String tag) {
-        return attempt(pipeline -> sets.size(pipeline, tag), 0L);
+        return onceListed(pipeline -> sets.size(pipeline, tag), 0L);
     }
 
     @Override
     public CompletableFuture<List<String>> sample(String tag, int limit) {
-        return attempt(
+        return onceListed(
                 pipeline -> TagSets.sample(pipeline, tag, Math.max(limit, 20))
                         .thenCompose(ids -> Futures.each(ids, id -> reader.inspect(pipeline, id)))
                         .thenApply(entries -> entries.stream()
@@ -260,7 +271,7 @@ public final class RedisStore implements Store {
 
     @Override
     public CompletableFuture<@Nullable Header> inspect(String keyId) {
-        return attempt(pipeline -> reader.inspect(pipeline, keyId), new EntryReader.Inspected(keyId, null, null))
+        return attempt(keyId, pipeline -> reader.inspect(pipeline, keyId), new EntryReader.Inspected(keyId, null, null))
                 .<@Nullable Header>thenApply(entry -> entry.valid() ? entry.header() : null);
     }
 
@@ -286,6 +297,21 @@ public final class RedisStore implements Store {
      */
     private @Nullable LogReader forCalls() {
         return connector.confirmedFor() > 0 ? breaker.forReads() : null;
+    }
+
+    /** Runs an operation once all that this node has loaded is stored, and in its tags' sets. */
+    private <T> CompletableFuture<T> onceListed(Function<Pipeline, CompletableFuture<T>> operation, T ifUnavailable) {
+        return queuedFills
+                .drain()
+                .thenCompose(stored -> attempt(
+                        pipeline -> busyTags.list(pipeline).thenCompose(listed -> operation.apply(pipeline)),
+                        ifUnavailable));
+    }
+
+    /** Runs an operation that reads a key, after the key's queued fill. */
+    private <T> CompletableFuture<T> attempt(
+            String keyId, Function<Pipeline, CompletableFuture<T>> operation, T ifUnavailable) {
+        return queuedFills.after(keyId, () -> attempt(operation, ifUnavailable));
     }
 
     private <T> CompletableFuture<T> attempt(Function<Pipeline, CompletableFuture<T>> operation, T ifUnavailable) {
@@ -328,6 +354,7 @@ public final class RedisStore implements Store {
     public synchronized void stop() {
         if (running) {
             running = false;
+            onceListed(pipeline -> completedFuture(true), false).join();
             cleaner.close();
             withLog(log -> journal.flush(log.link()));
             reconnector.close();
@@ -335,6 +362,8 @@ public final class RedisStore implements Store {
             breaker.suspend();
             self.acks.abandon();
             connector.close();
+            // A fill that came during the stop would wait for an I/O thread that has ended.
+            queuedFills.drain();
         }
     }
 

@@ -30,6 +30,7 @@ enum Script {
     FENCE("fence"),
     RESERVE("mint"),
     ATTACH("mint", "attach"),
+    ENLIST("mint", "attach"),
     SWAP("header"),
     CLAIM("header", "fence"),
     INSPECT("header"),

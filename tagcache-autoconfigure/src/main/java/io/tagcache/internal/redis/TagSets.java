@@ -27,6 +27,8 @@ import java.util.function.Consumer;
  */
 final class TagSets {
 
+    private static final long MOST_SLACK_MILLIS = 60_000;
+
     private final KeyLayout layout;
     private final EntryReader reader;
     private final Consumer<Inspected> onSwept;
@@ -35,6 +37,11 @@ final class TagSets {
         this.onSwept = onSwept;
         this.layout = layout;
         this.reader = reader;
+    }
+
+    /** Returns the milliseconds of life that a set is given when it needs more, so that a busy one seldom does. */
+    static long extended(long life) {
+        return life + Math.min(life / 8, MOST_SLACK_MILLIS) + 100;
     }
 
     CompletableFuture<Long> size(Pipeline pipeline, String tag) {

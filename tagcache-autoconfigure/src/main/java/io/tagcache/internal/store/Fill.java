@@ -34,7 +34,7 @@ public record Fill(EntryKey key, Entry entry, Stamp stamp, Set<Long> exempt, lon
 
     public enum Outcome {
         STORED,
-        /** Stored over another entry. */
+        /** Stored over another entry, or over one that a load is about to store. */
         REPLACED,
         /** The fence passed, but the key holds an entry that may not be replaced. */
         OCCUPIED,

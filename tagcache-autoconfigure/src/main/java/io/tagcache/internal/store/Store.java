@@ -4,6 +4,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -47,6 +48,14 @@ public interface Store extends AutoCloseable {
     void unlock(EntryKey key, long lock);
 
     CompletableFuture<Fill.Result> fill(Fill fill);
+
+    /**
+     * Queues a fill that nobody is to wait for, or returns false if it cannot. This node's later requests for the key come after it, and
+     * {@link #stop} waits for it.
+     */
+    default boolean fillLater(Fill fill, Consumer<Fill.Result> whenAnswered) {
+        return false;
+    }
 
     /**
      * Replaces the value of the entry that has the expected token, and keeps its tags and expiry. The caller must

@@ -83,6 +83,8 @@ class EvictionHistoryTest {
             asked.cache("pages")
                     .get("home", tags("earlier"), () -> asked.cache("authors").get(3L, tags("author:3"), () -> "Ada"));
             evictor.cache("scoped").get(7L, tags("other", "author:3"), () -> "value");
+            asked.awaitFills();
+            evictor.awaitFills();
 
             evictor.manager().evictTags("unrelated", "author:3");
 
@@ -105,6 +107,7 @@ class EvictionHistoryTest {
                 .start()) {
             List.of("tag", "key", "cache", "all")
                     .forEach(name -> node.cache(name).get(1L, tags(name), () -> "value"));
+            node.awaitFills();
             node.manager().evictTags("tag");
             node.cache("key").evict(1L);
             node.cache("cache").clear();

@@ -2,7 +2,7 @@
 local function step(id, reservation, replaces, entry, life, lock)
   local outcome = FENCED
   if call('GET', key('r', id)) == reservation then
-    outcome = store(key('e', id), replaces, entry, life)
+    outcome = store(id, replaces, entry, life)
   end
   unlock(id, lock)
   return outcome

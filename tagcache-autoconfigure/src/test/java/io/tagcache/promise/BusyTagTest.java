@@ -1,0 +1,104 @@
+package io.tagcache.promise;
+
+import static io.tagcache.EntryOptions.tags;
+import static io.tagcache.testing.Waiting.await;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tagcache.TagCache;
+import io.tagcache.testing.Node;
+import io.tagcache.testing.Redis;
+import io.tagcache.testing.RedisCluster;
+import io.tagcache.testing.RedisServer;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.params.Parameter;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Fills that share a tag take its version from their node, and are added to its set afterwards. */
+@ParameterizedClass
+@ValueSource(strings = {"server", "cluster"})
+@Timeout(120)
+class BusyTagTest {
+
+    private static final int KEYS = 200;
+
+    @Parameter
+    String topology;
+
+    private Redis redis;
+    private Node.Builder application;
+    private Node node;
+    private TagCache cache;
+
+    @BeforeEach
+    void start() {
+        redis = topology.equals("server") ? RedisServer.shared() : RedisCluster.shared();
+        application = Node.on(redis).steady();
+        node = application.start();
+        cache = node.cache("c");
+    }
+
+    @AfterEach
+    void stop() {
+        node.close();
+    }
+
+    @Test
+    void entriesAreValidByTheirVersionsAfterTheTagWasEvicted() {
+        load(0);
+        node.manager().evictTags("shared");
+        load(KEYS);
+
+        assertThat(hitsOnANewNode(0)).isZero();
+        assertThat(hitsOnANewNode(KEYS)).isEqualTo(KEYS);
+    }
+
+    @Test
+    void fillsRecoverFromTheLossOfTheVersion() {
+        load(0);
+        redis.lose(node.prefix() + ":1:v*shared*");
+
+        int[] from = {0};
+        await().until(() -> {
+            load(from[0] += KEYS);
+            return hitsOnANewNode(from[0]) == KEYS;
+        });
+    }
+
+    @Test
+    void evictionGivesBackTheMemoryOfEntriesThatWereNotListedYet() {
+        load(0);
+        node.manager().evictTags("shared");
+
+        await().untilAsserted(
+                        () -> assertThat(redis.keys(node.prefix() + ":1:e*")).isEmpty());
+    }
+
+    @Test
+    void entriesOfANodeThatHasStoppedAreListed() {
+        load(0);
+        node.close();
+
+        String set = node.prefix() + ":1:s{tshared}";
+        // The tag's first entry is named in its version key.
+        assertThat(redis.masterOf(set).admin().scard(set)).isEqualTo(KEYS - 1);
+    }
+
+    private void load(int from) {
+        IntStream.range(from, from + KEYS).forEach(key -> cache.put(key, "value", tags("own:" + key, "shared")));
+    }
+
+    /** A node that starts after an eviction has not seen the entries' part of the log, so it checks their versions. */
+    private long hitsOnANewNode(int from) {
+        node.manager().evictTags("any");
+        try (Node fresh = application.start()) {
+            return IntStream.range(from, from + KEYS)
+                    .filter(key -> fresh.cache("c").get(key) != null)
+                    .count();
+        }
+    }
+}
