@@ -83,6 +83,17 @@
       <scope>provided</scope>
     </dependency>
     <dependency>
+      <groupId>io.tagcache</groupId>
+      <artifactId>tagcache-jdbc</artifactId>
+      <version>${project.version}</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.h2database</groupId>
+      <artifactId>h2</artifactId>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
       <groupId>org.postgresql</groupId>
       <artifactId>postgresql</artifactId>
       <scope>provided</scope>

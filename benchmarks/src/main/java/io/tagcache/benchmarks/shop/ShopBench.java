@@ -140,9 +140,10 @@ public final class ShopBench {
         /** Caches every page, so that a faster contender does not also get a warmer cache. */
         private void fill() throws IOException {
             print(contender, "filling");
-            ask(Command.ReadAll::new);
+            // With derived tags, a product that was loaded in bulk would depend on its whole table.
+            ask(node -> new Command.ReadAll(node, contender != ShopContender.DERIVED));
             if (contender.hasLocalTier()) {
-                long queries = ask(node -> new Command.ReadAll((node + 1) % NODES)).queries;
+                long queries = ask(node -> new Command.ReadAll((node + 1) % NODES, false)).queries;
                 print(contender, "reading what the other node had cached took " + queries + " queries");
             }
         }

@@ -17,9 +17,11 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.hibernate.cfg.JdbcSettings;
 import org.hibernate.resource.jdbc.spi.StatementInspector;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
@@ -31,14 +33,12 @@ import org.springframework.context.support.GenericApplicationContext;
 /** The JVM of one node: the application with one contender, and its callers. {@link NodeProcess} is its other end. */
 public final class ShopNode {
 
-    /** Few callers fill the caches, since many would leave the JIT compiler a small share of a small machine. */
-    private static final int FILLING_THREADS = 3;
-
     private final ExecutorService threads = Executors.newCachedThreadPool();
     private final Workload workload;
     private final History history;
     private final Oracle oracle;
     private final Shop shop;
+    private final Catalogue catalogue;
     private final LongAdder queries;
 
     private ShopNode(Workload workload, History history, ConfigurableApplicationContext context) {
@@ -46,6 +46,7 @@ public final class ShopNode {
         this.history = history;
         this.oracle = new Oracle(history, workload);
         this.shop = context.getBean(Shop.class);
+        this.catalogue = context.getBean(Catalogue.class);
         this.queries = context.getBean(Application.class).queries;
         shop.setProxy(shop);
     }
@@ -87,26 +88,29 @@ public final class ShopNode {
                     thread -> new Caller(shop, workload, history, oracle, run.seed() * run.threads() + thread)
                             .callUntil(end, run.writePercent()));
         }
-        int remainder = ((Command.ReadAll) command).remainder();
-        return inParallel(FILLING_THREADS, thread -> {
-            int step = ShopBench.NODES * FILLING_THREADS;
-            for (int category = remainder + ShopBench.NODES * thread;
-                    category < workload.categories();
-                    category += step) {
-                readAll(category);
-            }
+        Command.ReadAll all = (Command.ReadAll) command;
+        AtomicInteger next = new AtomicInteger(all.remainder());
+        return inParallel(workload.threads(), thread -> {
+            IntStream.generate(() -> next.getAndAdd(ShopBench.NODES))
+                    .takeWhile(category -> category < workload.categories())
+                    .forEach(category -> readAll(category, all.inBulk()));
             return new Tally();
         });
     }
 
-    private void readAll(int category) {
+    private void readAll(int category, boolean inBulk) {
         for (Order order : Order.values()) {
             for (int page = 0; page < ListKey.PAGES; page++) {
                 shop.list(new ListKey(category, order, page));
             }
         }
-        for (long id = (long) category * Workload.PER_CATEGORY; Workload.home(id) == category; id++) {
-            shop.product(id);
+        long first = (long) category * Workload.PER_CATEGORY;
+        Runnable products =
+                () -> LongStream.range(first, first + Workload.PER_CATEGORY).forEach(shop::product);
+        if (inBulk) {
+            catalogue.withProductsOf(category, products);
+        } else {
+            products.run();
         }
         shop.front(category);
     }

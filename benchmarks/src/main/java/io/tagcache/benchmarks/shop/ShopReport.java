@@ -21,7 +21,7 @@ final class ShopReport {
             """;
 
     /** How many times as fast as the fastest peer a contender is to be, with no stale read. */
-    private static final Map<ShopContender, Integer> TARGETS = Map.of(ShopContender.NAMED, 2);
+    private static final Map<ShopContender, Integer> TARGETS = Map.of(ShopContender.NAMED, 2, ShopContender.DERIVED, 1);
 
     private ShopReport() {}
 

@@ -11,6 +11,7 @@ public enum ShopContender {
     JETCACHE("JetCache", Role.PEER, JetCacheShop.class),
     HIBERNATE("Hibernate on Redisson", Role.PEER, HibernateShop.class),
     NAMED("tagcache, named tags", Role.TAGCACHE, NamedTagsShop.class),
+    DERIVED("tagcache, derived tags", Role.TAGCACHE, UntaggedShop.class),
     /** Shows that stale reads are found. */
     UNEVICTED("control: nothing is evicted", Role.CONTROL, UntaggedShop.class),
     /** Shows that a list is found stale if only its members or their places are out of date. */
@@ -53,8 +54,12 @@ public enum ShopContender {
 
     public Map<String, Object> properties() {
         return Map.of(
-                "spring.jpa.properties.hibernate.cache.use_second_level_cache", this == HIBERNATE,
-                "spring.jpa.properties.hibernate.cache.use_query_cache", this == HIBERNATE);
+                "tagcache.jdbc.enabled",
+                this == DERIVED,
+                "spring.jpa.properties.hibernate.cache.use_second_level_cache",
+                this == HIBERNATE,
+                "spring.jpa.properties.hibernate.cache.use_query_cache",
+                this == HIBERNATE);
     }
 
     /** What a contender is in the run for. */

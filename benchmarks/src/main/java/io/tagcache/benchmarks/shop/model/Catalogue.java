@@ -45,6 +45,13 @@ public class Catalogue {
         return new ListPage(List.copyOf(page.getContent()), page.getTotalElements());
     }
 
+    /** Loads a category's products with one query, and runs reads that then find them in the persistence context. */
+    @Transactional(readOnly = true)
+    public void withProductsOf(int category, Runnable reads) {
+        products.findByCategoryId(category);
+        reads.run();
+    }
+
     @Transactional
     public Change edit(long id, Edit edit) {
         Product product = products.lock(id);

@@ -1,7 +1,6 @@
 package io.tagcache.benchmarks.shop.model;
 
 import jakarta.persistence.Entity;
-import jakarta.persistence.FetchType;
 import jakarta.persistence.Id;
 import jakarta.persistence.ManyToOne;
 import org.hibernate.annotations.Cache;
@@ -16,7 +15,7 @@ public class Product {
     @Id
     long id;
 
-    @ManyToOne(fetch = FetchType.LAZY, optional = false)
+    @ManyToOne(optional = false)
     Category category;
 
     String name;

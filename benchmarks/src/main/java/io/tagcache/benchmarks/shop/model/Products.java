@@ -2,6 +2,7 @@ package io.tagcache.benchmarks.shop.model;
 
 import jakarta.persistence.LockModeType;
 import jakarta.persistence.QueryHint;
+import java.util.List;
 import java.util.Optional;
 import org.hibernate.jpa.HibernateHints;
 import org.springframework.data.domain.Page;
@@ -15,8 +16,11 @@ import org.springframework.data.repository.Repository;
 /** The shop's queries. */
 public interface Products extends Repository<Product, Long> {
 
-    @EntityGraph(attributePaths = "category")
+    /** Joins the category. With an entity graph, Hibernate would build the SQL anew for each call. */
     Optional<Product> findById(Long id);
+
+    @EntityGraph(attributePaths = "category")
+    List<Product> findByCategoryId(int category);
 
     @Lock(LockModeType.PESSIMISTIC_WRITE)
     @Query("select p from Product p where p.id = :id")
