@@ -44,7 +44,10 @@ public final class CallContext {
     /** The span that the call is part of, for steps that run on another thread. */
     final @Nullable Observation span;
 
-    final long arrivedAt = System.nanoTime();
+    /** If hits are verified, the log's position just before the call arrived. A hit may predate any later eviction. */
+    final Stamp arrivedAfter;
+
+    final long arrivedAt;
 
     /** Completes when the caller stops waiting for other callers' loads, with the failure that it then gets. */
     final CompletableFuture<Throwable> gaveUp = new CompletableFuture<>();
@@ -71,6 +74,8 @@ public final class CallContext {
             boolean waits,
             UnaryOperator<Runnable> threadState) {
         this.engine = engine;
+        this.arrivedAfter = engine.verifier == null ? Stamp.NONE : engine.near.position();
+        this.arrivedAt = System.nanoTime();
         this.load = in.load();
         this.transaction = in.transaction();
         this.snapshot = in.snapshot();

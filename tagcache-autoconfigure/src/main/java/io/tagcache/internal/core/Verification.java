@@ -60,14 +60,14 @@ final class Verification {
     /** When the newest value was made that a run used and that may change with no eviction, if it used one. */
     private @Nullable Long unverifiedAt;
 
-    Verification(Verifier verifier, LoadFlow flow, List<Check> checks, Stamp before) {
+    Verification(Verifier verifier, LoadFlow flow, List<Check> checks) {
         this.verifier = verifier;
         this.flow = flow;
         this.call = flow.call;
         this.loader = flow.loader().forVerification();
         this.checks = checks;
         this.enclosing = call.load == null ? null : call.load.verification;
-        this.stamp = call.oldest(before);
+        this.stamp = call.oldest(call.arrivedAfter);
     }
 
     /** Gives the call's result, with fresh values for the entries that have gone. The future never fails. */

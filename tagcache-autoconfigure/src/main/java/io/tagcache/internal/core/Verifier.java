@@ -6,7 +6,6 @@ import com.github.benmanes.caffeine.cache.Caffeine;
 import io.tagcache.StaleValueException;
 import io.tagcache.internal.store.EntryKey;
 import io.tagcache.internal.store.Header;
-import io.tagcache.internal.store.Stamp;
 import io.tagcache.internal.store.TagIds;
 import io.tagcache.internal.transaction.Transaction;
 import java.time.Duration;
@@ -75,12 +74,12 @@ final class Verifier {
 
     /** Runs a flow over the values, and then verifies some of its hits. */
     CompletableFuture<LoadResult> run(LoadFlow flow, ValueLookup[] values) {
-        Stamp before = flow.call.engine.near.position();
+
         return flow.run().thenCompose(result -> {
             List<Check> checks = choose(flow, values);
             return checks.isEmpty() || result.failure() != null
                     ? completedFuture(result)
-                    : new Verification(this, flow, checks, before).run(result);
+                    : new Verification(this, flow, checks).run(result);
         });
     }
 
