@@ -105,7 +105,7 @@ class NamedTagsTest {
     void evictingARowATableOrAllFromTheEndpointReachesEveryQueryThatReadIt() {
         Database.direct(url).update("insert into pet (owner_id) values (1)");
         List<String> queries = List.of(NAME, "select name from owner", "select name from owner_pets");
-        for (String tag : List.of("sql:owner:1", "sql:owner", "sql")) {
+        for (String tag : List.of("sql:owner:1", "sql:owner", "sql:OWNER", "sql")) {
             queries.forEach(nodes::hits);
             Database.direct(url).update("update owner set name = ?", tag);
             endpoint.evict(tag);

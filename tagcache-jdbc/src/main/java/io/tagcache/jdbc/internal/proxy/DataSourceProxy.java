@@ -38,7 +38,7 @@ public final class DataSourceProxy implements MethodInterceptor {
         factory.addInterface(Followed.class);
         factory.setProxyTargetClass(canExtend(ClassUtils.getUserClass(target)));
         factory.addAdvice(new DataSourceProxy(source, sharesConnection));
-        return (DataSource) factory.getProxy(Followed.class.getClassLoader());
+        return (DataSource) factory.getProxy();
     }
 
     /** Returns the data source behind a proxy of this class, or else the data source itself. */

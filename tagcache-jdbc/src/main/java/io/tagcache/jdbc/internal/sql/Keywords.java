@@ -27,6 +27,10 @@ final class Keywords {
     private static final Pattern WITHIN_TRANSACTION = Pattern.compile(
             "(?i)\\s*(savepoint|release|rollback|show|notify|set\\s+(local|constraints|search_path))\\b");
 
+    /** H2's way to ask for these. Flyway does on every start. */
+    private static final Pattern HARMLESS_CALL =
+            Pattern.compile("(?i)call ((schema|database|identity)\\(\\)|next value for [\\w.\"]+)");
+
     private static final Set<String> QUERIES = Set.of("select", "with", "values", "table");
     private static final Set<String> WRITES = Set.of("insert", "update", "delete", "merge", "replace", "upsert");
     private static final Set<String> SESSION_COMMANDS =
@@ -62,6 +66,9 @@ final class Keywords {
     ParsedSql worstCase(String problem) {
         if (END.matcher(sql).matches()) {
             return ParsedSql.withoutTables(Kind.QUERY, Control.ENDS, Set.of(), null);
+        }
+        if (HARMLESS_CALL.matcher(sql).matches()) {
+            return ParsedSql.withoutTables(Kind.QUERY, Control.NONE, Set.of(), null);
         }
         boolean single = !has(SECOND_STATEMENT);
         if (single && isQueryOrWrite()) {

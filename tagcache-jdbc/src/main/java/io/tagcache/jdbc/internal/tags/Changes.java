@@ -156,6 +156,13 @@ final class Changes {
         return extent;
     }
 
+    void addTablesTo(ReadSet reads) {
+        if (everything) {
+            reads.addUnseen();
+        }
+        tables.values().forEach(change -> reads.add(change.table));
+    }
+
     void countIn(SqlReport report) {
         if (everything) {
             report.evictedEverything();

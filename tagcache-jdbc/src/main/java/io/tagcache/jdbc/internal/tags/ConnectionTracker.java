@@ -63,8 +63,11 @@ public final class ConnectionTracker {
         Plan plan = plan(text);
         batch.include(plan.control);
         if (plan.writes()) {
-            // MyBatis runs a batch before its next query, which a hit would skip.
-            hide(batch.changes.add(plan, parameters));
+            batch.changes.add(plan, parameters);
+            if (transaction != null) {
+                // MyBatis runs a batch before its next query, which a hit would skip.
+                wrote(pending().changes.add(plan, parameters));
+            }
         }
     }
 
@@ -145,14 +148,12 @@ public final class ConnectionTracker {
         return pending;
     }
 
-    /** The result of a load that writes may hold what no query has read, such as the row that it inserted. */
+    /** A load that writes, and a persistence context, may now hold what no query has read, such as an inserted row. */
     private void wrote(List<String> tags) {
         source.loads().forEach(ReadSet::spoil);
-        pending().intend();
-        hide(tags);
-    }
-
-    private void hide(List<String> tags) {
+        if (pending().intend()) {
+            source.holders().forEach(pending().changes::addTablesTo);
+        }
         DerivedTags cache = source.link.get();
         if (cache != null && transaction != null) {
             cache.hideFromTransaction(tags);
@@ -177,6 +178,9 @@ public final class ConnectionTracker {
 
     /** Runs a call that commits the open transaction, if there is one. */
     public @Nullable Object commit(Call call) throws Throwable {
+        if (modeUnknown) {
+            return run(false, Control.MAY_COMMIT, call);
+        }
         PendingWrites written = endTransaction();
         if (written == null) {
             return call.proceed();

@@ -19,14 +19,16 @@ final class PendingWrites {
         this.source = source;
     }
 
-    /** Sends an intent if the changes have reached another table, and does not wait for it. */
-    void intend() {
+    /** Sends an intent if the changes have reached another table, without waiting, and returns whether they have. */
+    boolean intend() {
         DerivedTags cache = source.link.get();
         int extent = changes.extent();
-        if (cache != null && extent != intended) {
-            intended = extent;
-            intents.add(cache.intend(changes.tableTags()));
+        if (cache == null || extent == intended) {
+            return false;
         }
+        intended = extent;
+        intents.add(cache.intend(changes.tableTags()));
+        return true;
     }
 
     /** Returns once other nodes would evict the changes if this one died. */

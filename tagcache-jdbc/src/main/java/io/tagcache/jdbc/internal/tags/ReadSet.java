@@ -34,9 +34,7 @@ final class ReadSet implements TagSource.Reads {
 
     synchronized void add(Plan query, List<Lookup> lookups) {
         anything |= query.readsAnything;
-        for (SqlTags.OfTable table : query.scanned) {
-            readOf(table).addRows(null);
-        }
+        query.scanned.forEach(this::add);
         if (!lookups.isEmpty()) {
             open.removeIf(Lookup::foundAll);
             if (open.size() >= MOST_OPEN_LOOKUPS) {
@@ -48,6 +46,10 @@ final class ReadSet implements TagSource.Reads {
             readOf(lookup.table).addRows(lookup.rows);
             open.add(lookup);
         }
+    }
+
+    synchronized void add(SqlTags.OfTable table) {
+        readOf(table).addRows(null);
     }
 
     /** Adds what another set has. Only a set that no other thread knows yet may be the receiver. */

@@ -1,6 +1,7 @@
 package io.tagcache.jdbc.internal.tags;
 
 import java.util.List;
+import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /** The text of derived tags. Users name it and other nodes evict it, so it is part of the stored format. */
@@ -19,22 +20,24 @@ public final class SqlTags {
 
     private SqlTags() {}
 
-    /** Returns the tags that an entry must have as well, if a user names this one. */
-    static List<String> carriedWith(String tag) {
+    /** Returns the tags that an entry must have as well, if a user names this one, in any case. */
+    static List<String> carriedWith(String written) {
+        String tag = written.toLowerCase(Locale.ROOT);
         OfTable table = tableOf(tag);
         if (table == null) {
             return tag.equals(ANY_WRITE) ? List.of(ALL) : List.of();
         }
-        return tag.equals(table.anyChange) ? List.of(ALL) : List.of(ALL, table.allRows, table.newRows);
+        return tag.equals(table.anyChange) ? List.of(tag, ALL) : List.of(tag, ALL, table.allRows, table.newRows);
     }
 
     /** Returns the tags that must be evicted as well, if a user evicts this one. */
-    static List<String> evictedWith(String tag) {
+    static List<String> evictedWith(String written) {
+        String tag = written.toLowerCase(Locale.ROOT);
         OfTable table = tableOf(tag);
         if (table == null) {
             return tag.equals(ALL) ? List.of(SCHEMA) : List.of();
         }
-        return List.of(ANY_WRITE, tag.equals(table.anyChange) ? table.allRows : table.anyChange);
+        return List.of(tag, ANY_WRITE, tag.equals(table.anyChange) ? table.allRows : table.anyChange);
     }
 
     private static @Nullable OfTable tableOf(String tag) {
