@@ -115,7 +115,7 @@ public final class Bench {
         // A lone caller's round trip differs more from one JVM to the next than between contenders.
         boolean several = switch (scenario.work()) {
             case HIT, FILL, MIXED -> row.isTarget() || (scenario.threads() == 1 && scenario.touchesRedis());
-            case START -> true;
+            case START, QUERY, QUERY_IN_TRANSACTION, UPDATE -> true;
             case EVICT, MEMORY -> false;
         };
         return arguments.forks(several ? 3 : 1);

@@ -8,6 +8,7 @@ import io.tagcache.benchmarks.fork.Eviction;
 import io.tagcache.benchmarks.fork.Memory;
 import io.tagcache.benchmarks.fork.Programs;
 import io.tagcache.benchmarks.fork.Start;
+import io.tagcache.benchmarks.fork.Statements;
 import io.tagcache.benchmarks.fork.Steal;
 import java.io.File;
 import java.io.IOException;
@@ -77,6 +78,7 @@ record Forks(Arguments arguments, Path log) {
             case EVICT -> shots(Eviction.class, Math.max(2, Math.min(200, 100_000 / scenario.keys())));
             case MEMORY -> shots(Memory.class, 1);
             case START -> shots(Start.class, 1);
+            case QUERY, QUERY_IN_TRANSACTION, UPDATE -> statements();
         };
     }
 
@@ -94,6 +96,16 @@ record Forks(Arguments arguments, Path log) {
                         duration(arguments.seconds(scenario.work() == Scenario.Work.FILL ? 3 : 1.5) / ITERATIONS))
                 .addProfiler(Costs.class)
                 .addProfiler(GCProfiler.class);
+    }
+
+    private ChainedOptionsBuilder statements() {
+        return new OptionsBuilder()
+                .include(Statements.class.getName())
+                .mode(Mode.AverageTime)
+                .warmupIterations(2)
+                .warmupTime(duration(arguments.warmUpSeconds(14) / 2))
+                .measurementIterations(ITERATIONS)
+                .measurementTime(duration(arguments.seconds(3) / ITERATIONS));
     }
 
     /** Returns the seconds that the JIT compiler needs to settle, on two cores that the callers keep busy. */

@@ -49,7 +49,8 @@ final class Report {
             String target = peer.target() == 0 ? "" : number(peer.target()) + "x";
             if (own != null && other != null) {
                 double times = own.timesBetterThan(other);
-                ratio = row.own().scenario().work() == Work.START
+                Work kind = row.own().scenario().work();
+                ratio = kind == Work.START || kind.isStatement()
                         ? "adds " + time(own.median() - other.median())
                         : number(times) + "x";
                 target += target.isEmpty() ? "" : times >= peer.target() ? ", met" : ", **not met**";

@@ -22,6 +22,8 @@ public enum Call {
     TAG_LIST,
     NO_TAGS,
     RESULT_TAGS,
+    /** With the three tags that are derived from a query by key. */
+    DERIVED,
     /** {@code @CacheTagged} beside {@code @Cacheable}. */
     BESIDE,
     /** {@code @Cacheable} alone. */
@@ -56,6 +58,7 @@ public enum Call {
             case TAG_LIST -> ((TagcacheApp.Service) articles).tagList(id);
             case NO_TAGS -> ((TagcacheApp.Service) articles).noTags(id);
             case RESULT_TAGS -> ((TagcacheApp.Service) articles).resultTags(id);
+            case DERIVED -> ((TagcacheApp.Service) articles).derived(id);
             case BESIDE -> ((TagcacheApp.Service) articles).beside(id);
             case CACHEABLE -> ((TagcacheApp.Service) articles).cacheable(id);
             case API -> node.cache().get(id, () -> node.source().load(id));

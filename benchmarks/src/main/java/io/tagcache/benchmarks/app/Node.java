@@ -37,13 +37,18 @@ public record Node(
                 .sources(contender.configuration())
                 .properties(
                         "tagcache.store=" + (scenario.store() == Scenario.Store.LOCAL ? "local" : "redis"),
+                        "tagcache.jdbc.enabled=" + scenario.runsSql(),
                         "tagcache.near.enabled=" + scenario.near(),
                         "tagcache.near.max-size=" + scenario.nearMegabytes() + "MB")
                 .properties(contender == Contender.BOOT ? BootApp.properties() : Map.of())
                 .initializers((GenericApplicationContext beans) -> {
                     beans.registerBean(Scenario.class, () -> scenario);
                     beans.registerBean("source", Source.class, () -> source);
-                    beans.registerBean(IdleTransactionManager.class, IdleTransactionManager::new);
+                    if (scenario.runsSql()) {
+                        ArticleTable.register(beans, scenario.keys());
+                    } else {
+                        beans.registerBean(IdleTransactionManager.class, IdleTransactionManager::new);
+                    }
                     if (scenario.call() == Call.SUSPEND) {
                         // By name, since Kotlin is compiled after Java.
                         beans.registerBean(

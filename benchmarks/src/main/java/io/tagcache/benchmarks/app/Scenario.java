@@ -57,9 +57,14 @@ public record Scenario(
         return (nearMegabytes << 20) / bytes;
     }
 
-    /** Returns whether the work needs JPA or Kotlin, which the other rows run without. */
+    /** Returns whether the work needs JPA, a database or Kotlin, which the other rows run without. */
     public boolean needsFullClassPath() {
-        return call == Call.SUSPEND || (call == Call.SHAPED && shape == Shape.PAGE);
+        return runsSql() || call == Call.SUSPEND || (call == Call.SHAPED && shape == Shape.PAGE);
+    }
+
+    /** Returns whether the application has a database, whose SQL tagcache follows. */
+    boolean runsSql() {
+        return call == Call.DERIVED || work.isStatement();
     }
 
     /** Returns whether every hit is served in process. */
@@ -85,7 +90,18 @@ public record Scenario(
         /** Cache every key, to see how much memory Redis takes. */
         MEMORY,
         /** Start the application and make one call. */
-        START
+        START,
+        /** Read a row by key, with auto-commit and a connection from the pool each time. */
+        QUERY,
+        /** The same, ten times in each transaction, which keeps the tags for later loads. */
+        QUERY_IN_TRANSACTION,
+        /** Update a row by key, a thousand times in each transaction. */
+        UPDATE;
+
+        /** Returns whether the figure is the time of one SQL statement. */
+        public boolean isStatement() {
+            return this == QUERY || this == QUERY_IN_TRANSACTION || this == UPDATE;
+        }
     }
 
     /** Where the entries are kept. */

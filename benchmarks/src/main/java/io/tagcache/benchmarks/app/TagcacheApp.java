@@ -5,6 +5,7 @@ import io.tagcache.annotation.EvictTags;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.boot.autoconfigure.jdbc.DataSourceAutoConfiguration;
 import org.springframework.cache.annotation.Cacheable;
@@ -23,6 +24,12 @@ class TagcacheApp {
 
     @Component("articles")
     public static class Service extends Articles {
+
+        private final ObjectProvider<ArticleTable> table;
+
+        Service(ObjectProvider<ArticleTable> table) {
+            this.table = table;
+        }
 
         @Override
         @CacheTagged({ALL, GROUP, ITEM})
@@ -66,6 +73,12 @@ class TagcacheApp {
 
         @CacheTagged({ALL, "group:#{#result.group}", "article:#{#result.id}"})
         public Article resultTags(long id) {
+            return super.article(id);
+        }
+
+        @CacheTagged
+        public Article derived(long id) {
+            table.getObject().title(id);
             return super.article(id);
         }
 
