@@ -83,6 +83,19 @@
       <id>actuator-and-aot</id>
       <dependencies>
         <dependency>
+          <groupId>io.tagcache</groupId>
+          <artifactId>tagcache-jdbc</artifactId>
+          <version>TAGCACHE_VERSION</version>
+        </dependency>
+        <dependency>
+          <groupId>org.springframework.boot</groupId>
+          <artifactId>spring-boot-starter-jdbc</artifactId>
+        </dependency>
+        <dependency>
+          <groupId>com.h2database</groupId>
+          <artifactId>h2</artifactId>
+        </dependency>
+        <dependency>
           <groupId>org.springframework.boot</groupId>
           <artifactId>spring-boot-starter-actuator</artifactId>
         </dependency>

@@ -10,6 +10,9 @@ server:
 # The database starts afresh with each run, so the cache must too. A real application keeps the default prefix.
 tagcache.key-prefix: news-${random.uuid}
 
+# These tables are left to named tags, so that the page can show both kinds.
+tagcache.jdbc.ignored-tables: article, author, node
+
 management:
   endpoints.web.exposure.include: health, metrics, caches, tagcache
   endpoint.health.show-details: always

@@ -14,3 +14,5 @@ insert into article (id, author_id, section, readers, headline, body) values
      'Hives on the library roof gave a third more honey than those in the orchards. Balconies and parks flower for longer than fields do, the study suggests.'),
     (5, 2, 'City', 2600, 'Library book comes back 41 years late',
      'The book, a guide to time management, was left in the returns box overnight. The library has waived the fine and put it back on the shelf.');
+
+insert into bulletin (id, text) values (1, 'The ferry is running again after this morning''s fog.');

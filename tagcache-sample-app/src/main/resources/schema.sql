@@ -14,6 +14,11 @@ create table article (
     readers   int not null
 );
 
+create table bulletin (
+    id   bigint primary key,
+    text varchar(200) not null
+);
+
 create table node (
     number int primary key,
     port   int not null

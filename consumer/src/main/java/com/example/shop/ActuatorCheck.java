@@ -19,7 +19,7 @@ final class ActuatorCheck {
         expect(port, "health", "tagcache");
     }
 
-    private static void expect(int port, String endpoint, String text) throws IOException {
+    static void expect(int port, String endpoint, String text) throws IOException {
         URI uri = URI.create("http://127.0.0.1:" + port + "/actuator/" + endpoint);
         try (InputStream in = uri.toURL().openStream()) {
             String body = new String(in.readAllBytes(), StandardCharsets.UTF_8);

@@ -20,6 +20,8 @@ public class ShopApplication {
             Integer port = context.getEnvironment().getProperty("local.server.port", Integer.class);
             if (port != null) {
                 ActuatorCheck.run(port);
+                DerivedTagsCheck.run(context);
+                ActuatorCheck.expect(port, "tagcache", "\"table\":\"stock\"");
             }
         }
         System.out.println("The shop's checks passed.");

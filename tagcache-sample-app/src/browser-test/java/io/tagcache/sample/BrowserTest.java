@@ -39,11 +39,11 @@ class BrowserTest extends InBrowser {
     /** It runs before the others have changed the news, for the sake of the screenshot in the README. */
     @Test
     @Order(1)
-    void renamingAnAuthorReloadsAllButTheFrontPage() throws IOException {
+    void renamingAnAuthorReloadsTheBlocksThatNameThem() throws IOException {
         submit("#rename", "Science and nature desk");
 
         assertThat(reloaded()).containsExactly("story", "author", "most-read");
-        assertThat(text("#notice")).contains("author:1", "3 of 4 blocks reloaded");
+        assertThat(text("#notice")).contains("author:1", "3 of 5 blocks reloaded");
         assertThat(text("#story .byline")).isEqualTo("By Science and nature desk");
         assertThat(all("#story .tag.inherited"))
                 .extracting(WebElement::getText)

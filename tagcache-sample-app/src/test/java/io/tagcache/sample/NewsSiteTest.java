@@ -67,6 +67,18 @@ class NewsSiteTest {
     }
 
     @Test
+    void aWriteWithNoAnnotationReloadsTheBlockWhoseTagsAreDerived() {
+        assertThat(site.get("/").getBody()).contains("value=\"sql:bulletin:1\"");
+
+        send(HttpMethod.POST, "/articles/1/bulletin?text=Storm", ownOrigin());
+
+        assertThat(site.misses()).containsExactly("bulletin");
+        assertThat(site.get("/").getBody()).contains("<p>Storm</p>");
+        assertThat(site.json("/actuator/tagcache", "$.derivedTags.tables[0].table"))
+                .isEqualTo("bulletin");
+    }
+
+    @Test
     void thePageShowsTheTagsThatTheEndpointReports() {
         assertThat(site.json("/actuator/tagcache?cache=blocks.story&key=1", "$.inheritedTags"))
                 .isEqualTo(List.of("article:1", "author:1"));
@@ -218,7 +230,7 @@ class NewsSiteTest {
                         .equals("DEGRADED"));
 
         assertThat(site.json("/actuator/health", "$.status")).isEqualTo("UP");
-        await().atMost(Site.PATIENCE).until(() -> site.misses().size() == 4);
+        await().atMost(Site.PATIENCE).until(() -> site.misses().size() == 5);
         assertThat(site.get("/").getBody()).contains("Redis is down");
     }
 

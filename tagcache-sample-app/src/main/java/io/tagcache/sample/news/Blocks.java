@@ -4,7 +4,7 @@ import io.tagcache.annotation.CacheTagged;
 import java.util.List;
 import org.springframework.stereotype.Service;
 
-/** The four blocks of the page. Each gets its tags in another way. */
+/** The five blocks of the page. Each gets its tags in another way. */
 @Service
 public class Blocks {
 
@@ -54,6 +54,14 @@ public class Blocks {
                         select article.id, headline, readers, author_id, name as author
                         from article join author on author.id = author_id
                         order by readers desc limit 3""").query(Ranked.class).list();
+    }
+
+    /** No tags are written at all. They are derived from the query. */
+    @CacheTagged
+    public String bulletin() {
+        return database.sql("select text from bulletin where id = 1")
+                .query(String.class)
+                .single();
     }
 
     public record AuthorBox(long id, String name, String beat, int stories) {}

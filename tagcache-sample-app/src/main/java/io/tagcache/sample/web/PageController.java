@@ -4,6 +4,7 @@ import io.tagcache.TagCacheManager;
 import io.tagcache.sample.news.Articles;
 import io.tagcache.sample.news.Authors;
 import io.tagcache.sample.news.Blocks;
+import io.tagcache.sample.news.Bulletins;
 import io.tagcache.sample.xray.CacheEndpoint;
 import io.tagcache.sample.xray.Probe;
 import io.tagcache.sample.xray.Stampede;
@@ -29,6 +30,7 @@ class PageController {
     private final Blocks blocks;
     private final Articles articles;
     private final Authors authors;
+    private final Bulletins bulletins;
     private final TagCacheManager caches;
     private final XRay xray;
     private final Probe probe;
@@ -40,6 +42,7 @@ class PageController {
             Blocks blocks,
             Articles articles,
             Authors authors,
+            Bulletins bulletins,
             TagCacheManager caches,
             XRay xray,
             Probe probe,
@@ -49,6 +52,7 @@ class PageController {
         this.blocks = blocks;
         this.articles = articles;
         this.authors = authors;
+        this.bulletins = bulletins;
         this.caches = caches;
         this.xray = xray;
         this.probe = probe;
@@ -76,6 +80,7 @@ class PageController {
                 .addAttribute("author", xray.of("authorBox", authorId, () -> blocks.authorBox(authorId)))
                 .addAttribute("front", xray.of("frontPage", "", blocks::frontPage))
                 .addAttribute("mostRead", xray.of("mostRead", "", blocks::mostRead))
+                .addAttribute("bulletin", xray.of("bulletin", "", blocks::bulletin))
                 .addAttribute("cache", endpoint.overview())
                 .addAttribute("nodes", nodes.all())
                 .addAttribute("id", id);
@@ -95,6 +100,11 @@ class PageController {
                 errors,
                 next,
                 () -> authors.rename(articles.article(id).authorId(), name.text()));
+    }
+
+    @PostMapping("/articles/{id}/bulletin")
+    String postBulletin(@Valid Line text, Errors errors, RedirectAttributes next) {
+        return change("bulletin-text", text, errors, next, () -> bulletins.post(text.text()));
     }
 
     @PostMapping("/articles/{id}/evict")

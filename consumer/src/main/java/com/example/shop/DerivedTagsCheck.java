@@ -1,0 +1,41 @@
+package com.example.shop;
+
+import io.tagcache.TagCache;
+import io.tagcache.TagCacheManager;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.concurrent.Callable;
+import javax.sql.DataSource;
+import org.springframework.context.ApplicationContext;
+import org.springframework.util.Assert;
+import org.springframework.util.ClassUtils;
+
+/** Checks the jar of tagcache-jdbc, whose parser must work and must not be found under its own name. */
+final class DerivedTagsCheck {
+
+    private DerivedTagsCheck() {}
+
+    static void run(ApplicationContext context) throws SQLException {
+        Assert.state(!ClassUtils.isPresent("net.sf.jsqlparser.parser.JSqlParser", null), "JSqlParser is not relocated");
+        TagCache cache = context.getBean(TagCacheManager.class).getCache("shop.stock");
+        try (Connection connection = context.getBean(DataSource.class).getConnection();
+                Statement sql = connection.createStatement()) {
+            Callable<Integer> count = () -> {
+                try (ResultSet row = sql.executeQuery("select items from stock where id = 1")) {
+                    return row.next() ? row.getInt(1) : 0;
+                }
+            };
+            sql.execute("create table stock (id int primary key, items int)");
+            sql.execute("insert into stock values (1, 10), (2, 20)");
+            cache.get(1, count);
+
+            sql.execute("update stock set items = 19 where id = 2");
+            Assert.state(cache.get(1) != null, "A write to another row evicted the entry");
+
+            sql.execute("update stock set items = 9 where id = 1");
+            Assert.state(Integer.valueOf(9).equals(cache.get(1, count)), "A write to its row left the entry");
+        }
+    }
+}
