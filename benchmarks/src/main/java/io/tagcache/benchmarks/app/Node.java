@@ -84,7 +84,7 @@ public record Node(
                 .properties(
                         "logging.level.root=warn",
                         // JetCache's configuration draws this warning in every application.
-                        "logging.level.org.springframework.context.support.PostProcessorRegistrationDelegate$BeanPostProcessorChecker=error",
+                        "logging.level[org.springframework.context.support.PostProcessorRegistrationDelegate$BeanPostProcessorChecker]=error",
                         "spring.application.name=bench",
                         "spring.data.redis.host=" + HOST,
                         "spring.data.redis.port=" + ports.get(0),
