@@ -51,6 +51,18 @@ final class BeanShape extends Shape {
     }
 
     @Override
+    public boolean hasShallowCopy() {
+        return !needsVerification && !resolves();
+    }
+
+    @Override
+    public Object shallowCopy(Object original) {
+        Object copy = instantiator.newInstance();
+        access.copy(copy, original);
+        return copy;
+    }
+
+    @Override
     public void verify(Object built, @Nullable Object[] parts) {
         ContentComparison.requireFindable(built);
     }

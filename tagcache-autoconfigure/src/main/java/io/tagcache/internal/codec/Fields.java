@@ -19,26 +19,31 @@ import org.jspecify.annotations.Nullable;
 final class Fields {
 
     private static final MethodType TRANSFER = MethodType.methodType(void.class, Object.class, Object[].class);
+    private static final MethodType COPY = MethodType.methodType(void.class, Object.class, Object.class);
     private static final Set<String> CACHED_VIEWS = Set.of("keySet", "entrySet", "values");
 
     final Field[] all;
     private final MethodHandle reader;
     private final MethodHandle writer;
+    private final MethodHandle copier;
     final int weight;
 
     Fields(Class<?> type, List<Field> fields) throws ReflectiveOperationException {
         this.all = fields.toArray(Field[]::new);
         List<MethodHandle> reads = new ArrayList<>();
         List<MethodHandle> writes = new ArrayList<>();
+        List<MethodHandle> copies = new ArrayList<>();
         for (int i = 0; i < all.length; i++) {
             all[i].setAccessible(true);
             reads.add(read(all[i], i));
             if (!type.isRecord()) {
                 writes.add(write(all[i], i));
+                copies.add(copy(all[i]));
             }
         }
-        this.reader = inSequence(reads);
-        this.writer = inSequence(writes);
+        this.reader = inSequence(reads, TRANSFER);
+        this.writer = inSequence(writes, TRANSFER);
+        this.copier = inSequence(copies, COPY);
         this.weight = 16
                 + Arrays.stream(all).mapToInt(field -> width(field.getType())).sum();
     }
@@ -99,6 +104,12 @@ final class Fields {
         return MethodHandles.filterArguments(set, 1, load);
     }
 
+    private static MethodHandle copy(Field field) throws IllegalAccessException {
+        MethodHandles.Lookup lookup = MethodHandles.lookup();
+        return MethodHandles.filterArguments(lookup.unreflectSetter(field), 1, lookup.unreflectGetter(field))
+                .asType(COPY);
+    }
+
     /**
      * Returns a handle that takes an object and its parts. For each field it gives the visitor whether the field is
      * primitive, its value and the part in its place.
@@ -112,17 +123,17 @@ final class Fields {
                     MethodHandles.lookup().unreflectGetter(all[i]).asType(MethodType.genericMethodType(1)),
                     MethodHandles.insertArguments(MethodHandles.arrayElementGetter(Object[].class), 1, i)));
         }
-        return inSequence(steps);
+        return inSequence(steps, TRANSFER);
     }
 
     /** Joins as a balanced tree, which stays shallow enough for the JIT to inline. */
-    private static MethodHandle inSequence(List<MethodHandle> steps) {
+    private static MethodHandle inSequence(List<MethodHandle> steps, MethodType type) {
         if (steps.size() <= 1) {
-            return steps.isEmpty() ? MethodHandles.empty(TRANSFER) : steps.get(0);
+            return steps.isEmpty() ? MethodHandles.empty(type) : steps.get(0);
         }
         int half = steps.size() / 2;
         return MethodHandles.foldArguments(
-                inSequence(steps.subList(half, steps.size())), inSequence(steps.subList(0, half)));
+                inSequence(steps.subList(half, steps.size()), type), inSequence(steps.subList(0, half), type));
     }
 
     /** Returns the fields' values, followed by {@code spare} empty places. */
@@ -135,6 +146,14 @@ final class Fields {
 
     void write(Object target, @Nullable Object[] parts) {
         transfer(writer, target, parts);
+    }
+
+    void copy(Object target, Object source) {
+        try {
+            copier.invokeExact(target, source);
+        } catch (Throwable e) {
+            throw Refusal.of(e);
+        }
     }
 
     private static void transfer(MethodHandle handle, Object object, @Nullable Object[] parts) {

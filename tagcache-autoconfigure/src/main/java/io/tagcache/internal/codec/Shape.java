@@ -83,6 +83,16 @@ public abstract class Shape {
     /** Completes a created object. */
     public void fill(Object target, @Nullable Object[] parts) {}
 
+    /** Whether {@link #shallowCopy} gives all that building an object from its parts would, in less time. */
+    public boolean hasShallowCopy() {
+        return false;
+    }
+
+    /** Returns a new object with the same parts. */
+    public Object shallowCopy(Object original) {
+        throw new UnsupportedOperationException();
+    }
+
     /** Returns what stands for a completed object: itself, or what its class's {@code readResolve} gives. */
     public final Object resolve(Object built) {
         return readResolve == null ? built : readResolve.apply(built);

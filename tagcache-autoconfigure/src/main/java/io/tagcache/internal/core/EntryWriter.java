@@ -108,10 +108,12 @@ final class EntryWriter {
      * log is a fence by itself, so the near copy is served from now on. Other nodes wait on the load lock until the fill lands.
      */
     boolean storeLater(Fill fill) {
+        // A key that was evicted while this node used it is probably in use on the others too.
+        boolean urgent = engine.near.holdsEvicted(fill.key());
         boolean queued = fill.lock() != Store.NO_LOCK
                 && engine.near.log().isLeased(System.nanoTime())
                 && cache.reader.keepNear(fill.key(), fill.entry(), fill.stamp())
-                && engine.store.fillLater(fill, result -> discardUnlessStored(fill, result));
+                && engine.store.fillLater(fill, urgent, result -> discardUnlessStored(fill, result));
         if (queued) {
             cache.counters.puts().increment();
         }

@@ -4,6 +4,7 @@ import static io.tagcache.internal.redis.KeyLayout.SET;
 import static io.tagcache.internal.redis.KeyLayout.VERSION;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import io.tagcache.internal.store.Futures;
 import io.tagcache.internal.store.LogFollower;
 import io.tagcache.internal.store.Stamp;
 import java.time.Duration;
@@ -13,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /**
  * The tags that many of this node's fills share, such as a cache's name. A fill need not attach itself to one of those:
@@ -25,21 +27,26 @@ final class BusyTags {
 
     static final long UNKNOWN = 0;
 
-    /** How often {@link #list} is to run. */
-    static final Duration PERIOD = Duration.ofMillis(250);
+    /** The tags take turns in this many groups, so that listing them does not hold up other requests. */
+    private static final int GROUPS = 12;
+
+    /** How often {@link #listNext} is to run. A <em>period</em>, in which each group has a turn, is about 250 ms. */
+    static final Duration TURN = Duration.ofMillis(20);
 
     /** The fills of one period that make a tag busy. It stays so until a period has fewer than {@link #FEW_FILLS}. */
     private static final int MANY_FILLS = 8;
 
     private static final int FEW_FILLS = 2;
-    private static final int MOST_TAGS = 10_000;
+    private static final int MOST_TAGS_IN_GROUP = 800;
 
-    /** A version is used only if it will surely last until {@link #list} has extended its life. */
+    /** A version is used only if it will surely last until its next turn has extended its life. */
     private static final long LEAST_LIFE = Duration.ofSeconds(2).toNanos();
 
     private final LogFollower follower;
     private final Consumer<String> sweeper;
-    private final Map<String, Tag> tags = new HashMap<>();
+    private final List<Map<String, Tag>> groups =
+            Stream.<Map<String, Tag>>generate(HashMap::new).limit(GROUPS).toList();
+    private int turn;
 
     BusyTags(LogFollower follower, Consumer<String> sweeper) {
         this.follower = follower;
@@ -51,7 +58,10 @@ final class BusyTags {
         long now = System.nanoTime();
         long[] versions = new long[ids.size()];
         for (int i = 0; i < versions.length; i++) {
-            Tag tag = tags.size() < MOST_TAGS ? tags.computeIfAbsent(ids.get(i), Tag::new) : tags.get(ids.get(i));
+            Map<String, Tag> tags = groupOf(ids.get(i));
+            Tag tag = tags.size() < MOST_TAGS_IN_GROUP
+                    ? tags.computeIfAbsent(ids.get(i), Tag::new)
+                    : tags.get(ids.get(i));
             if (tag != null) {
                 tag.fills++;
                 if (tag.version != UNKNOWN
@@ -71,7 +81,7 @@ final class BusyTags {
 
     /** Takes a tag's version from the answer to a request. */
     synchronized void learn(String id, long version, Request from) {
-        Tag tag = tags.get(id);
+        Tag tag = groupOf(id).get(id);
         if (tag != null && (tag.fills >= MANY_FILLS || tag.version != UNKNOWN)) {
             tag.version = version;
             tag.asOf = from.asOf();
@@ -83,7 +93,7 @@ final class BusyTags {
     synchronized void stored(String keyId, List<String> ids, long[] versions, long life) {
         for (int i = 0; i < versions.length; i++) {
             if (versions[i] != UNKNOWN) {
-                Tag tag = tags.computeIfAbsent(ids.get(i), Tag::new);
+                Tag tag = groupOf(ids.get(i)).computeIfAbsent(ids.get(i), Tag::new);
                 tag.firstVersion = tag.unlisted.isEmpty() ? versions[i] : tag.firstVersion;
                 tag.unlisted.add(keyId);
                 tag.longestLife = Math.max(tag.longestLife, life);
@@ -91,16 +101,35 @@ final class BusyTags {
         }
     }
 
-    /** Adds the stored entries to their tags' sets, and forgets the tags that are not busy. */
-    CompletableFuture<?> list(Pipeline pipeline) {
-        List<CompletableFuture<?>> answers = new ArrayList<>();
-        List<Members> all = endPeriod();
-        pipeline.together(() -> all.forEach(members -> answers.add(list(pipeline, members))));
-        return CompletableFuture.allOf(answers.toArray(CompletableFuture[]::new));
+    /** The group must not depend on the low bits of the hash code alone, which also place a tag within its group. */
+    private Map<String, Tag> groupOf(String id) {
+        return groups.get(((id.hashCode() * 0x9E3779B9) >>> 16) % GROUPS);
     }
 
-    private synchronized List<Members> endPeriod() {
+    /** Adds the stored entries of the next group's tags to their sets, and forgets those of its tags that are not busy. */
+    void listNext(Pipeline pipeline) {
+        list(pipeline, endPeriods(1));
+    }
+
+    /** Does the same for all groups. */
+    CompletableFuture<?> listAll(Pipeline pipeline) {
+        return list(pipeline, endPeriods(GROUPS));
+    }
+
+    private CompletableFuture<?> list(Pipeline pipeline, List<Members> all) {
+        return Futures.each(all, members -> list(pipeline, members).thenApply(listed -> true));
+    }
+
+    private synchronized List<Members> endPeriods(int turns) {
         List<Members> all = new ArrayList<>();
+        for (int i = 0; i < turns; i++) {
+            turn = (turn + 1) % GROUPS;
+            endPeriod(groups.get(turn), all);
+        }
+        return all;
+    }
+
+    private static void endPeriod(Map<String, Tag> tags, List<Members> all) {
         tags.values().removeIf(tag -> {
             for (List<String> chunk : Pipeline.chunks(tag.unlisted)) {
                 all.add(new Members(tag.alone.get(0), chunk, tag.firstVersion, tag.longestLife));
@@ -111,7 +140,6 @@ final class BusyTags {
             tag.fills = 0;
             return idle;
         });
-        return all;
     }
 
     private CompletableFuture<?> list(Pipeline pipeline, Members members) {

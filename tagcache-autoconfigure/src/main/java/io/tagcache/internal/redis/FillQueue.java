@@ -14,7 +14,6 @@ import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.function.Supplier;
 
 /**
  * The fills that no caller waits for. They gather for a millisecond, because Redis takes much less time for many fills
@@ -39,8 +38,8 @@ final class FillQueue {
         this.together = together;
     }
 
-    /** Queues a fill, which the I/O thread will send, and returns false if there is no room for it. */
-    boolean offer(Fill fill, Consumer<Fill.Result> whenAnswered, ScheduledExecutorService ioThread) {
+    /** Queues a fill, which is sent at once if it is urgent, and returns false if there is no room for it. */
+    boolean offer(Fill fill, boolean urgent, Consumer<Fill.Result> whenAnswered, ScheduledExecutorService ioThread) {
         Header header = fill.entry().header();
         int own = 1 + 2 * header.tags().size() + ScriptStep.weightOf(header.size());
         if (weight.addAndGet(own) > MOST_WEIGHT) {
@@ -49,7 +48,10 @@ final class FillQueue {
         }
         Queued queued = new Queued(fill, whenAnswered, own, new CompletableFuture<>());
         unanswered.put(fill.key().id(), queued);
-        if (gather(queued)) {
+        boolean first = gather(queued);
+        if (urgent) {
+            send();
+        } else if (first) {
             try {
                 ioThread.schedule(this::send, GATHERING_MILLIS, MILLISECONDS);
             } catch (RejectedExecutionException stopping) {
@@ -59,14 +61,16 @@ final class FillQueue {
         return true;
     }
 
-    /** Makes a request for a key once the key's queued fill, if it has one, has been answered. */
-    <T> CompletableFuture<T> after(String keyId, Supplier<CompletableFuture<T>> request) {
+    /** Returns whether the key has a fill that has not been answered. */
+    boolean has(String keyId) {
+        return !unanswered.isEmpty() && unanswered.containsKey(keyId);
+    }
+
+    /** Sends the key's fill now. The future completes when it has been answered, and never fails. */
+    CompletableFuture<?> hurry(String keyId) {
         Queued queued = unanswered.get(keyId);
-        if (queued == null) {
-            return request.get();
-        }
         send();
-        return queued.answered().thenCompose(answered -> request.get());
+        return queued == null ? CompletableFuture.completedFuture(true) : queued.answered();
     }
 
     /** Sends all fills now. The future completes when they have been answered, and never fails. */

@@ -5,11 +5,13 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import io.tagcache.internal.store.Futures;
 import io.tagcache.internal.store.Intent;
 import io.tagcache.internal.store.TagIds;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Collection;
 import java.util.HashMap;
-import java.util.HashSet;
+import java.util.Iterator;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -20,7 +22,8 @@ import org.jspecify.annotations.Nullable;
  * This node's open intents, each in a numbered slot in Redis, where {@link IntentRecovery} finds it if the node dies.
  *
  * <p>Closing an intent sends nothing. {@link #tidy} empties the slots of many in one request a moment later, and until
- * then another write of the same tags uses the slot again with no round trip.
+ * then another write of the same tags uses the slot again with no round trip. On a node that writes all the time, where that is
+ * likely, the moment lasts a second.
  */
 final class Intents {
 
@@ -29,8 +32,15 @@ final class Intents {
 
     private static final int MOST_CHARACTERS = 4 << 20;
 
+    /** A node that opens this many intents between two calls of {@link #tidy} keeps closed ones for {@link #LINGER}. */
+    private static final int MANY_WRITES = 8;
+
+    private static final long LINGER = Duration.ofSeconds(1).toNanos();
+
     private final Map<String, Slot> slots = new HashMap<>();
-    private final Set<Slot> idle = new HashSet<>();
+
+    /** The slots of closed intents, in the order of their closing. */
+    private final Set<Slot> idle = new LinkedHashSet<>();
 
     /** The numbers of the slots, and those that are being emptied. */
     private final BitSet taken = new BitSet();
@@ -39,6 +49,7 @@ final class Intents {
     private final BitSet stale = new BitSet();
 
     private int characters;
+    private int opened;
     private @Nullable Presence presence;
 
     Intent open(Collection<String> tags) {
@@ -48,6 +59,7 @@ final class Intents {
         List<Slot> used = new ArrayList<>(parts.size());
         synchronized (this) {
             parts.forEach(part -> used.add(use(part)));
+            opened++;
             return new Intent(
                     CompletableFuture.allOf(
                             used.stream().map(slot -> slot.recorded).toArray(CompletableFuture[]::new)),
@@ -89,6 +101,7 @@ final class Intents {
     private synchronized void close(List<Slot> used) {
         for (Slot slot : used) {
             if (--slot.users == 0) {
+                slot.closedAt = System.nanoTime();
                 idle.add(slot);
             }
         }
@@ -102,10 +115,25 @@ final class Intents {
 
     /** Empties the slots of closed intents. In an outage they stay in Redis, since their evictions may only be kept. */
     synchronized CompletableFuture<?> tidy() {
-        for (Slot slot : List.copyOf(idle)) {
+        boolean busy = opened >= MANY_WRITES && slots.size() < MOST_SLOTS / 2 && characters < MOST_CHARACTERS / 2;
+        opened = 0;
+        return empty(System.nanoTime() - (busy ? LINGER : 0));
+    }
+
+    /** Empties the slots of all closed intents, however busy the node is. */
+    synchronized CompletableFuture<?> tidyAll() {
+        return empty(System.nanoTime());
+    }
+
+    private CompletableFuture<?> empty(long closedBy) {
+        for (Iterator<Slot> oldestFirst = idle.iterator(); oldestFirst.hasNext(); ) {
+            Slot slot = oldestFirst.next();
+            if (slot.closedAt - closedBy > 0) {
+                break;
+            }
             // A request to record it that is still on its way could otherwise overtake the one that empties it.
             if (slot.recorded.isDone()) {
-                idle.remove(slot);
+                oldestFirst.remove();
                 slots.remove(slot.tags);
                 characters -= slot.tags.length();
                 taken.clear(slot.number);
@@ -139,6 +167,7 @@ final class Intents {
         final int number;
         final String tags;
         int users;
+        long closedAt;
         CompletableFuture<?> recorded = completedFuture(false);
 
         Slot(int number, String tags) {

@@ -186,10 +186,15 @@ final class LogReader {
 
     /** Applies records that came in a notice, or in the reply to an eviction of this node. */
     void apply(Update update) {
+        // Notices and replies come over different sockets, so the records before these may be waiting in the other one.
+        applyOr(update, () -> link.loop().execute(() -> applyOr(update, () -> sync(Mode.READ))));
+    }
+
+    private void applyOr(Update update, Runnable onGap) {
         if (self.cursor.offer(update)) {
             acknowledge();
         } else {
-            sync(Mode.READ);
+            onGap.run();
         }
     }
 

@@ -185,7 +185,7 @@ final class Reconnector implements AutoCloseable {
             connect();
         }
         LogReader log = breaker.forChores();
-        self.intents.tidy().join();
+        self.intents.tidyAll().join();
         breaker.stop();
         if (log != null && heartbeats != null && presence != null) {
             heartbeats.cancel(false);

@@ -115,7 +115,7 @@ public final class RedisStore implements Store {
         timer.repeat(LEASE_CHECK, self.acks::release);
         timer.repeat(LEASE_CHECK, breaker::endWaitIfDue);
         timer.repeat(LEASE_CHECK, self.intents::tidy);
-        timer.repeat(BusyTags.PERIOD, () -> ifConnected(busyTags::list));
+        timer.repeat(BusyTags.TURN, () -> ifConnected(busyTags::listNext));
         timer.repeat(LEASE_CHECK, () -> ifConnected(locks::releaseOrphans));
         timer.repeat(settings.lockExpiry().dividedBy(RENEWALS_PER_EXPIRY), () -> ifConnected(locks::renew));
         cleaner.repeat(
@@ -200,9 +200,10 @@ public final class RedisStore implements Store {
     }
 
     @Override
-    public boolean fillLater(Fill fill, Consumer<Fill.Result> whenAnswered) {
+    public boolean fillLater(Fill fill, boolean urgent, Consumer<Fill.Result> whenAnswered) {
         LogReader log = forCalls();
-        return log != null && queuedFills.offer(fill, whenAnswered, log.link().loop());
+        return log != null
+                && queuedFills.offer(fill, urgent, whenAnswered, log.link().loop());
     }
 
     @Override
@@ -304,14 +305,16 @@ public final class RedisStore implements Store {
         return queuedFills
                 .drain()
                 .thenCompose(stored -> attempt(
-                        pipeline -> busyTags.list(pipeline).thenCompose(listed -> operation.apply(pipeline)),
+                        pipeline -> busyTags.listAll(pipeline).thenCompose(listed -> operation.apply(pipeline)),
                         ifUnavailable));
     }
 
     /** Runs an operation that reads a key, after the key's queued fill. */
     private <T> CompletableFuture<T> attempt(
             String keyId, Function<Pipeline, CompletableFuture<T>> operation, T ifUnavailable) {
-        return queuedFills.after(keyId, () -> attempt(operation, ifUnavailable));
+        return queuedFills.has(keyId)
+                ? queuedFills.hurry(keyId).thenCompose(answered -> attempt(operation, ifUnavailable))
+                : attempt(operation, ifUnavailable);
     }
 
     private <T> CompletableFuture<T> attempt(Function<Pipeline, CompletableFuture<T>> operation, T ifUnavailable) {

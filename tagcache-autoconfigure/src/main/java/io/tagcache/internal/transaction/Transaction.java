@@ -7,6 +7,7 @@ import io.tagcache.internal.store.Stamp;
 import io.tagcache.internal.store.TagIds;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -31,19 +32,23 @@ public final class Transaction {
     private static final int BYTES_PER_ENTRY = 512;
 
     private static final int NEVER = Integer.MAX_VALUE;
+    private static final CompletableFuture<?> NO_WAIT = CompletableFuture.completedFuture(true);
 
     private final TransactionHost host;
     private final @Nullable Transaction enclosing;
     private final int enclosingMark;
     private final @Nullable EnclosingLoad load;
 
-    /** For each evicted tag id, and for each tag as its user wrote it, the mark at which it was last evicted. */
-    private final Map<String, Integer> evicted = new HashMap<>();
+    // Most transactions only have hits, so these are made when they are first added to.
 
-    private final Map<String, Integer> evictedTags = new LinkedHashMap<>();
-    private final Map<EntryKey, Marked> staged = new LinkedHashMap<>();
-    private final Set<String> intended = new HashSet<>();
-    private final List<Intent> intents = new ArrayList<>();
+    /** For each evicted tag id, and for each tag as its user wrote it, the mark at which it was last evicted. */
+    private Map<String, Integer> evicted = Collections.emptyMap();
+
+    private Map<String, Integer> evictedTags = Collections.emptyMap();
+    private Map<EntryKey, Marked> staged = Collections.emptyMap();
+    private Set<String> intended = Collections.emptySet();
+    private List<Intent> intents = Collections.emptyList();
+    private boolean used;
     private long stagedBytes;
     private int mark;
     private int rolledBackAt;
@@ -98,6 +103,17 @@ public final class Transaction {
         commitSent = true;
     }
 
+    private void use() {
+        if (!used) {
+            used = true;
+            evicted = new HashMap<>();
+            evictedTags = new LinkedHashMap<>();
+            staged = new LinkedHashMap<>();
+            intended = new HashSet<>();
+            intents = new ArrayList<>();
+        }
+    }
+
     private void spoilLoad() {
         if (load != null) {
             load.spoil();
@@ -117,6 +133,7 @@ public final class Transaction {
         if (outcome != null) {
             return false;
         }
+        use();
         List<String> added = ids.stream().filter(intended::add).toList();
         if (!added.isEmpty()) {
             intents.add(host.intend(added));
@@ -126,10 +143,12 @@ public final class Transaction {
 
     /** Returns a future that completes when the intents so far are recorded. Mostly they are by the time of the commit. */
     public synchronized CompletableFuture<?> intentsRecorded() {
-        return CompletableFuture.allOf(intents.stream()
-                .map(Intent::recorded)
-                .filter(recorded -> !recorded.isDone())
-                .toArray(CompletableFuture[]::new));
+        return intents.isEmpty()
+                ? NO_WAIT
+                : CompletableFuture.allOf(intents.stream()
+                        .map(Intent::recorded)
+                        .filter(recorded -> !recorded.isDone())
+                        .toArray(CompletableFuture[]::new));
     }
 
     /** Returns what the commit must wait for. Evictions that come later must wait for their intents themselves. */
@@ -162,6 +181,7 @@ public final class Transaction {
         if (outcome != null) {
             return false;
         }
+        use();
         intents.addAll(covering);
         Integer now = ++mark;
         ids.forEach(id -> evicted.put(id, now));
@@ -214,6 +234,7 @@ public final class Transaction {
             evictLater(List.of(entry.key().id()), List.of());
         }
         if (current && stagedBytes < MOST_STAGED_BYTES) {
+            use();
             Marked replaced = staged.put(entry.key(), new Marked(entry, mark));
             stagedBytes += weight(entry) - (replaced == null ? 0 : weight(replaced.entry()));
         } else {
@@ -265,6 +286,9 @@ public final class Transaction {
                 return TransactionHost.DeferredWork.NONE;
             }
             outcome = how;
+            if (!used && how == Outcome.COMMITTED) {
+                return TransactionHost.DeferredWork.NONE;
+            }
             unconfirmed = commitSent && how != Outcome.COMMITTED;
             int undone = how == Outcome.ROLLED_BACK && !commitSent ? resumedAt : 0;
             ids = markedAfter(undone, evicted);

@@ -14,12 +14,19 @@ record CopyPlan(ObjectPlan root, int memos, boolean cyclic, int weight) implemen
     /**
      * Builds one mutable object.
      *
+     * @param original the object to copy field by field, if it has shared parts only and its shape can; then there is no template
      * @param template the shared parts, in their places
      * @param places the indexes of the other parts, which the children build
      * @param memo where a copy remembers this object if several others refer to it, or -1
      */
     @SuppressWarnings("ArrayRecordComponent")
-    record ObjectPlan(Shape shape, @Nullable Object[] template, int[] places, ObjectPlan[] children, int memo) {}
+    record ObjectPlan(
+            Shape shape,
+            @Nullable Object original,
+            @Nullable Object[] template,
+            int[] places,
+            ObjectPlan[] children,
+            int memo) {}
 
     /** A deeply immutable value, which every caller may have. */
     record Shared(@Nullable Object get, int weight) implements Prototype {
@@ -29,7 +36,9 @@ record CopyPlan(ObjectPlan root, int memos, boolean cyclic, int weight) implemen
         }
     }
 
-    private static final Object[] NO_MEMOS = {};
+    private static final Object[] NOTHING = {};
+    private static final int[] NO_PLACES = {};
+    private static final ObjectPlan[] NO_CHILDREN = {};
 
     /** Takes over a value that nothing else refers to. Throws a {@link Refusal} if it cannot be copied. */
     static Prototype of(Object value, ObjectGraph graph) {
@@ -55,7 +64,7 @@ record CopyPlan(ObjectPlan root, int memos, boolean cyclic, int weight) implemen
     }
 
     private Object copy(@Nullable GraphAssembler assembler) {
-        Object copy = build(root, memos == 0 ? NO_MEMOS : new Object[memos], assembler);
+        Object copy = build(root, memos == 0 ? NOTHING : new Object[memos], assembler);
         if (assembler != null) {
             assembler.finish();
         }
@@ -63,6 +72,9 @@ record CopyPlan(ObjectPlan root, int memos, boolean cyclic, int weight) implemen
     }
 
     private static Object build(ObjectPlan plan, @Nullable Object[] memos, @Nullable GraphAssembler assembler) {
+        if (plan.original != null) {
+            return plan.shape.shallowCopy(plan.original);
+        }
         Object known = plan.memo >= 0 ? memos[plan.memo] : null;
         if (known != null) {
             return known;
@@ -113,9 +125,13 @@ record CopyPlan(ObjectPlan root, int memos, boolean cyclic, int weight) implemen
                     places[count++] = i;
                 }
             }
+            if (count == 0 && node.references == 1 && !node.standsIn && node.shape.hasShallowCopy()) {
+                weight += 32 + node.shape.weight(node.value, node.parts.length);
+                return new ObjectPlan(node.shape, node.value, NOTHING, NO_PLACES, NO_CHILDREN, -1);
+            }
             int memo = node.references > 1 ? memos++ : -1;
-            ObjectPlan plan =
-                    new ObjectPlan(node.shape, node.parts, Arrays.copyOf(places, count), new ObjectPlan[count], memo);
+            ObjectPlan plan = new ObjectPlan(
+                    node.shape, null, node.parts, Arrays.copyOf(places, count), new ObjectPlan[count], memo);
             node.plan = plan;
             weight += 96 + 4L * node.parts.length + 8L * count;
             for (int i = 0; i < count; i++) {

@@ -7,9 +7,14 @@ local function fence(tags, epoch, seq, exempt)
   if control[1] ~= epoch then
     return nil
   elseif control[2] ~= seq then
-    local stamp = tonumber(seq)
+    local stamp, fields, count = tonumber(seq), {'', '', '', '', '', '', '', ''}, 0
     for tag in gmatch(tags, ID) do
-      local last = call('HGET', PREFIX .. 'control', '@' .. tag)
+      count = count + 1
+      fields[count] = '@' .. tag
+    end
+    local records = count > 0 and call('HMGET', PREFIX .. 'control', unpack(fields, 1, count))
+    for i = 1, count do
+      local last = records[i]
       if last and tonumber(last) > stamp and not string.find(exempt, ',' .. last .. ',', 1, true) then
         return false
       end
