@@ -4,6 +4,7 @@ import io.tagcache.autoconfigure.TagCacheAutoConfiguration;
 import io.tagcache.autoconfigure.TagCacheBesideBootAutoConfiguration;
 import io.tagcache.internal.core.DefaultTagCacheManager;
 import java.util.List;
+import org.flywaydb.core.api.callback.Callback;
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.beans.factory.config.BeanDefinition;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
@@ -52,12 +53,12 @@ public final class TagCacheJdbcAutoConfiguration {
     }
 
     @Configuration(proxyBeanMethods = false)
-    @ConditionalOnClass(name = "org.flywaydb.core.api.callback.Callback")
+    @ConditionalOnClass(Callback.class)
     static final class Flyway {
 
         @Bean
-        static FlywayEviction tagCacheFlywayEviction(DataSourceFollowing following) {
-            return new FlywayEviction(following.source::evictEverything);
+        static Callback tagCacheFlywayEviction(DataSourceFollowing following) {
+            return new FlywayEviction(following.source::evictEverything).asCallback();
         }
     }
 

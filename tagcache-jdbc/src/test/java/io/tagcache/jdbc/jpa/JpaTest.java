@@ -46,8 +46,10 @@ class JpaTest {
 
     @BeforeParameterizedClassInvocation
     void start(Database chosen) {
-        nodes = new TwoNodes(TwoNodes.on(chosen.fresh())
-                .jpa()
+        Node.Builder builder = TwoNodes.on(chosen.fresh());
+        // Hibernate's DDL evicts during start-up, which under a new key prefix would wait for a whole lease.
+        builder.start().close();
+        nodes = new TwoNodes(builder.jpa()
                 .beans(Clinic.class)
                 .properties(
                         "spring.jpa.hibernate.ddl-auto=update", "spring.jpa.properties.hibernate.jdbc.batch_size=10"));

@@ -3,8 +3,6 @@ package io.tagcache.jdbc.secondlevel;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tagcache.CacheTags;
-import io.tagcache.jdbc.testing.Database;
-import io.tagcache.jdbc.testing.TwoNodes;
 import io.tagcache.testing.Node;
 import jakarta.persistence.Cacheable;
 import jakarta.persistence.Entity;
@@ -22,7 +20,7 @@ class SecondLevelCacheTest {
 
     @Test
     void whatHibernatesOwnCacheAnswersIsEvictedByAnyWrite() {
-        Node.Builder builder = TwoNodes.on(Database.H2.fresh())
+        Node.Builder builder = Node.local()
                 .jpa()
                 .beans(Country.class)
                 .properties(
