@@ -24,6 +24,8 @@ public enum Call {
     RESULT_TAGS,
     /** With the three tags that are derived from a query by key. */
     DERIVED,
+    /** {@link #PLAIN} in the application of {@link #DERIVED}, whose class path changes how Spring calls a bean. */
+    NAMED,
     /** {@code @CacheTagged} beside {@code @Cacheable}. */
     BESIDE,
     /** {@code @Cacheable} alone. */
@@ -50,7 +52,7 @@ public enum Call {
     public @Nullable Object read(Node node, long id) {
         Articles articles = node.articles();
         return switch (this) {
-            case PLAIN -> articles.article(id);
+            case PLAIN, NAMED -> articles.article(id);
             case MUTABLE -> articles.bean(id);
             case SHAPED -> articles.shaped(id);
             case TENANT -> articles.ofTenant(id);

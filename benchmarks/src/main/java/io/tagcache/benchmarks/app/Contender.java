@@ -39,7 +39,7 @@ public enum Contender {
             return scenario;
         }
         Call call = switch (scenario.call()) {
-            case NO_TAGS, RESULT_TAGS, DERIVED, BESIDE, CACHEABLE, TAG_LIST -> Call.PLAIN;
+            case NO_TAGS, RESULT_TAGS, DERIVED, NAMED, BESIDE, CACHEABLE, TAG_LIST -> Call.PLAIN;
             case API_TAGS -> Call.API;
             case BATCH -> this == JETCACHE ? Call.BATCH : Call.LOOP;
             default -> scenario.call();

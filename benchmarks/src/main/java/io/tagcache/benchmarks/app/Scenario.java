@@ -64,7 +64,7 @@ public record Scenario(
 
     /** Returns whether the application has a database, whose SQL tagcache follows. */
     boolean runsSql() {
-        return call == Call.DERIVED || work.isStatement();
+        return call == Call.DERIVED || call == Call.NAMED || work.isStatement();
     }
 
     /** Returns whether every hit is served in process. */
