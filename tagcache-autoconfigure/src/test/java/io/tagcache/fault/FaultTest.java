@@ -8,10 +8,12 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** One round of faults by default; {@code scripts/fault-test} asks for more. The seed fixes all but the timing. */
+@Tag("slow")
 class FaultTest {
 
     private static final long SEED = Long.getLong("tagcache.fault.seed", 1);

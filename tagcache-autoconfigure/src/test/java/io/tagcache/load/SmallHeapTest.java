@@ -147,6 +147,7 @@ class SmallHeapTest {
             try (Node writer = application.start();
                     NodeProcess reader = application.fork()) {
                 writer.bean(Commands.class).run("store");
+                writer.awaitFills();
                 network.delay(Duration.ofMillis(5));
 
                 assertThat(Integer.parseInt(reader.call("read"))).isLessThan(20);

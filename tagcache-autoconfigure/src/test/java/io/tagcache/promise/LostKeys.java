@@ -38,6 +38,7 @@ abstract class LostKeys extends TwoNodes {
         await().until(() -> {
             String key = UUID.randomUUID().toString();
             here().get(key, () -> "value");
+            awaitFills();
             return !everywhere(key).contains(null);
         });
     }

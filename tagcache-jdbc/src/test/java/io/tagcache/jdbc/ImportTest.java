@@ -8,11 +8,13 @@ import io.tagcache.testing.NodeProcess;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.springframework.context.event.EventListener;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.transaction.support.TransactionTemplate;
 
+@Tag("slow")
 class ImportTest {
 
     private static final int ROWS = 1_000_000;

@@ -169,7 +169,9 @@ final class RandomSql {
         List<String> from = random.nextInt(25) == 0 ? coarseWrites : writes;
         String template = from.get(random.nextInt(from.size()));
         List<Sql> runs = new ArrayList<>();
-        while (runs.size() < count) {
+        // PostgreSQL's driver cannot batch a text of several statements.
+        int wanted = template.contains(";") ? 1 : count;
+        while (runs.size() < wanted) {
             runs.add(fill(template, literals));
         }
         return runs;

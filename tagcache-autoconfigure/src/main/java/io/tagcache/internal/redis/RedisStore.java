@@ -24,13 +24,9 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import org.apache.commons.logging.Log;
-import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
 
@@ -49,7 +45,6 @@ import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactor
  */
 public final class RedisStore implements Store {
 
-    private static final Log logger = LogFactory.getLog(RedisStore.class);
     private static final Duration LEASE_CHECK = Duration.ofMillis(20);
     private static final Duration CLEANING_PAUSE = Duration.ofMillis(250);
     private static final Duration ADOPTION_PAUSE = Duration.ofSeconds(2);
@@ -58,6 +53,7 @@ public final class RedisStore implements Store {
     private final LocalNode self;
     private final Supplier<LettuceConnectionFactory> factory;
     private final CircuitBreaker breaker;
+    private final RedisAccess redis;
     private final EntryReader reader;
     private final EntryWriter writer;
     private final FillQueue queuedFills = new FillQueue(this::fill, this::together);
@@ -69,7 +65,6 @@ public final class RedisStore implements Store {
     private final Sweeper sweeper;
     private final Pruner pruner;
     private final EvictionSender evictions;
-    private final AtomicBoolean warnedFull = new AtomicBoolean();
 
     // These four hold connections and threads, and are made anew by each start.
     private volatile Connector connector;
@@ -83,10 +78,11 @@ public final class RedisStore implements Store {
         this.self = new LocalNode(settings, follower);
         this.factory = factory;
         this.breaker = new CircuitBreaker(self);
+        this.redis = new RedisAccess(breaker, this::arePrimariesConfirmed);
         EntryFormat format = new EntryFormat(self.clock);
         this.reader = new EntryReader(self, format);
         this.locks = new LoadLocks(settings.lockExpiry());
-        this.history = new RedisHistory(this::forCalls, reader);
+        this.history = new RedisHistory(redis::forCalls, reader);
         this.sets = new TagSets(self.layout, reader, history::swept);
         this.journal = new SweepJournal(self);
         this.sweeper = new Sweeper(sets, journal);
@@ -115,18 +111,18 @@ public final class RedisStore implements Store {
         timer.repeat(LEASE_CHECK, self.acks::release);
         timer.repeat(LEASE_CHECK, breaker::endWaitIfDue);
         timer.repeat(LEASE_CHECK, self.intents::tidy);
-        timer.repeat(BusyTags.TURN, () -> ifConnected(busyTags::listNext));
-        timer.repeat(LEASE_CHECK, () -> ifConnected(locks::releaseOrphans));
-        timer.repeat(settings.lockExpiry().dividedBy(RENEWALS_PER_EXPIRY), () -> ifConnected(locks::renew));
+        timer.repeat(BusyTags.TURN, () -> redis.ifConnected(busyTags::listNext));
+        timer.repeat(LEASE_CHECK, () -> redis.ifConnected(locks::releaseOrphans));
+        timer.repeat(settings.lockExpiry().dividedBy(RENEWALS_PER_EXPIRY), () -> redis.ifConnected(locks::renew));
         cleaner.repeat(
                 CLEANING_PAUSE,
-                () -> withLog(log -> {
+                () -> redis.withLog(log -> {
                     sweeper.sweep(log.pipeline());
                     history.sendNotes(log);
                 }));
-        cleaner.repeat(CLEANING_PAUSE, () -> ifConnected(pruner::prune));
-        cleaner.repeat(ADOPTION_PAUSE, () -> withLog(sweeper::adopt));
-        timer.repeat(LEASE_CHECK, () -> withLog(log -> journal.write(log.link())));
+        cleaner.repeat(CLEANING_PAUSE, () -> redis.ifConnected(pruner::prune));
+        cleaner.repeat(ADOPTION_PAUSE, () -> redis.withLog(sweeper::adopt));
+        timer.repeat(LEASE_CHECK, () -> redis.withLog(log -> journal.write(log.link())));
         reconnector.start();
     }
 
@@ -140,7 +136,7 @@ public final class RedisStore implements Store {
         if (self.follower.isLeased(System.nanoTime())) {
             return completedFuture(self.follower.position());
         }
-        LogReader log = forCalls();
+        LogReader log = redis.forCalls();
         return log == null
                 ? completedFuture(Stamp.NONE)
                 : log.sync(LogReader.Mode.READ).exceptionally(error -> Stamp.NONE);
@@ -148,7 +144,7 @@ public final class RedisStore implements Store {
 
     @Override
     public CompletableFuture<Found> read(EntryKey key, Collection<String> knownTags) {
-        return attempt(key.id(), pipeline -> reader.read(pipeline, key, knownTags), Found.UNAVAILABLE);
+        return afterFill(key.id(), pipeline -> reader.read(pipeline, key, knownTags), Found.UNAVAILABLE);
     }
 
     @Override
@@ -158,7 +154,7 @@ public final class RedisStore implements Store {
 
     @Override
     public CompletableFuture<Found> claim(EntryKey key, long rejected, long lock) {
-        return attempt(
+        return afterFill(
                 key.id(),
                 pipeline -> reader.claim(pipeline, key, rejected, lock).whenComplete((found, error) -> {
                     if (lock != NO_LOCK && error == null && found.state() == Found.State.MISSING) {
@@ -187,7 +183,7 @@ public final class RedisStore implements Store {
     @Override
     public CompletableFuture<Fill.Result> fill(Fill fill) {
         pruner.filled(fill.entry().header().tags());
-        return attempt(pipeline -> writer.fill(pipeline, fill), Fill.Result.UNAVAILABLE)
+        return redis.attempt(pipeline -> writer.fill(pipeline, fill), Fill.Result.UNAVAILABLE)
                 .thenApply(result -> {
                     if (result.asOf().isKnown()) {
                         locks.forget(fill.lock());
@@ -201,14 +197,14 @@ public final class RedisStore implements Store {
 
     @Override
     public boolean fillLater(Fill fill, boolean urgent, Consumer<Fill.Result> whenAnswered) {
-        LogReader log = forCalls();
+        LogReader log = redis.forCalls();
         return log != null
                 && queuedFills.offer(fill, urgent, whenAnswered, log.link().loop());
     }
 
     @Override
     public CompletableFuture<Fill.Outcome> swap(EntryKey key, long expected, Entry entry) {
-        return attempt(pipeline -> writer.swap(pipeline, key.id(), expected, entry), Fill.Outcome.UNAVAILABLE);
+        return redis.attempt(pipeline -> writer.swap(pipeline, key.id(), expected, entry), Fill.Outcome.UNAVAILABLE);
     }
 
     @Override
@@ -236,7 +232,7 @@ public final class RedisStore implements Store {
 
     @Override
     public CompletableFuture<Boolean> isIntended(Set<String> tags) {
-        return attempt(
+        return redis.attempt(
                 pipeline ->
                         Intents.inRedis(pipeline).thenApply(open -> open == null || !Collections.disjoint(tags, open)),
                 true);
@@ -272,7 +268,10 @@ public final class RedisStore implements Store {
 
     @Override
     public CompletableFuture<@Nullable Header> inspect(String keyId) {
-        return attempt(keyId, pipeline -> reader.inspect(pipeline, keyId), new EntryReader.Inspected(keyId, null, null))
+        return afterFill(
+                        keyId,
+                        pipeline -> reader.inspect(pipeline, keyId),
+                        new EntryReader.Inspected(keyId, null, null))
                 .<@Nullable Header>thenApply(entry -> entry.valid() ? entry.header() : null);
     }
 
@@ -292,65 +291,25 @@ public final class RedisStore implements Store {
                 log == null ? List.of() : log.nodes());
     }
 
-    /**
-     * Returns null while calls must bypass Redis. That includes the time while the check of the primaries is overdue,
-     * when a call could reach a server that has missed evictions in a failover.
-     */
-    private @Nullable LogReader forCalls() {
-        return connector.confirmedFor() > 0 ? breaker.forReads() : null;
+    private boolean arePrimariesConfirmed() {
+        return connector.confirmedFor() > 0;
     }
 
     /** Runs an operation once all that this node has loaded is stored, and in its tags' sets. */
     private <T> CompletableFuture<T> onceListed(Function<Pipeline, CompletableFuture<T>> operation, T ifUnavailable) {
         return queuedFills
                 .drain()
-                .thenCompose(stored -> attempt(
+                .thenCompose(stored -> redis.attempt(
                         pipeline -> busyTags.listAll(pipeline).thenCompose(listed -> operation.apply(pipeline)),
                         ifUnavailable));
     }
 
     /** Runs an operation that reads a key, after the key's queued fill. */
-    private <T> CompletableFuture<T> attempt(
+    private <T> CompletableFuture<T> afterFill(
             String keyId, Function<Pipeline, CompletableFuture<T>> operation, T ifUnavailable) {
         return queuedFills.has(keyId)
-                ? queuedFills.hurry(keyId).thenCompose(answered -> attempt(operation, ifUnavailable))
-                : attempt(operation, ifUnavailable);
-    }
-
-    private <T> CompletableFuture<T> attempt(Function<Pipeline, CompletableFuture<T>> operation, T ifUnavailable) {
-        LogReader log = forCalls();
-        if (log == null) {
-            return completedFuture(ifUnavailable);
-        }
-        return operation.apply(log.pipeline()).exceptionally(error -> {
-            logFailure(error);
-            return ifUnavailable;
-        });
-    }
-
-    private void ifConnected(Consumer<Pipeline> chore) {
-        withLog(log -> chore.accept(log.pipeline()));
-    }
-
-    private void withLog(Consumer<LogReader> chore) {
-        LogReader log = breaker.forReads();
-        try {
-            if (log != null) {
-                chore.accept(log);
-            }
-        } catch (CompletionException e) {
-            logFailure(e);
-        }
-    }
-
-    /** Logs a failed request. An error that breaks the link is left to the {@link Reconnector}, which logs it once. */
-    private void logFailure(Throwable error) {
-        if (RedisErrors.isFull(error) && !warnedFull.getAndSet(true)) {
-            logger.warn("Redis is full, so new values are not cached; hits and evictions go on."
-                    + " Raise its maxmemory, or give it a maxmemory-policy other than noeviction");
-        } else if (logger.isDebugEnabled()) {
-            logger.debug("A request to Redis failed: " + RedisErrors.explain(error));
-        }
+                ? queuedFills.hurry(keyId).thenCompose(answered -> redis.attempt(operation, ifUnavailable))
+                : redis.attempt(operation, ifUnavailable);
     }
 
     @Override
@@ -359,7 +318,7 @@ public final class RedisStore implements Store {
             running = false;
             onceListed(pipeline -> completedFuture(true), false).join();
             cleaner.close();
-            withLog(log -> journal.flush(log.link()));
+            redis.withLog(log -> journal.flush(log.link()));
             reconnector.close();
             timer.close();
             breaker.suspend();
