@@ -1,6 +1,9 @@
 package io.tagcache.internal.codec;
 
 import io.tagcache.internal.codec.Shape.Kind;
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.util.Arrays;
@@ -8,14 +11,14 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import org.springframework.objenesis.ObjenesisStd;
-import org.springframework.objenesis.instantiator.ObjectInstantiator;
+import org.springframework.objenesis.instantiator.util.UnsafeUtils;
 
 /** Ordinary classes. No constructor runs: an object is allocated and its fields are set. */
 final class BeanShape extends Shape {
 
     private final Fields access;
-    private final ObjectInstantiator<?> instantiator;
+    private final MethodHandle allocator;
+    private final MethodHandle cloner;
     private final @Nullable Hibernate enhancer;
 
     BeanShape(Class<?> type, List<Field> state) throws ReflectiveOperationException {
@@ -23,7 +26,17 @@ final class BeanShape extends Shape {
         this.access = new Fields(type, state);
         this.fields = access.all;
         this.creationParts = 0;
-        this.instantiator = new ObjenesisStd(false).getInstantiatorOf(type);
+        this.allocator = MethodHandles.insertArguments(
+                MethodHandles.lookup()
+                        .bind(
+                                UnsafeUtils.getUnsafe(),
+                                "allocateInstance",
+                                MethodType.methodType(Object.class, Class.class)),
+                0,
+                type);
+        // In one handle, the JIT compiler makes of the allocation and the copying what it would of a copy constructor.
+        MethodHandle first = MethodHandles.dropArguments(MethodHandles.identity(Object.class), 1, Object.class);
+        this.cloner = MethodHandles.foldArguments(MethodHandles.foldArguments(first, access.copier()), allocator);
         this.enhancer = Hibernate.isEnhanced(type) ? new Hibernate(type) : null;
         this.immutable =
                 enhancer == null && Arrays.stream(fields).allMatch(field -> Modifier.isFinal(field.getModifiers()));
@@ -42,7 +55,11 @@ final class BeanShape extends Shape {
 
     @Override
     public Object create(@Nullable Object[] parts) {
-        return instantiator.newInstance();
+        try {
+            return (Object) allocator.invokeExact();
+        } catch (Throwable e) {
+            throw Refusal.of(e);
+        }
     }
 
     @Override
@@ -57,9 +74,11 @@ final class BeanShape extends Shape {
 
     @Override
     public Object shallowCopy(Object original) {
-        Object copy = instantiator.newInstance();
-        access.copy(copy, original);
-        return copy;
+        try {
+            return (Object) cloner.invokeExact(original);
+        } catch (Throwable e) {
+            throw Refusal.of(e);
+        }
     }
 
     @Override

@@ -25,25 +25,24 @@ final class Fields {
     final Field[] all;
     private final MethodHandle reader;
     private final MethodHandle writer;
-    private final MethodHandle copier;
+
     final int weight;
 
     Fields(Class<?> type, List<Field> fields) throws ReflectiveOperationException {
         this.all = fields.toArray(Field[]::new);
         List<MethodHandle> reads = new ArrayList<>();
         List<MethodHandle> writes = new ArrayList<>();
-        List<MethodHandle> copies = new ArrayList<>();
+
         for (int i = 0; i < all.length; i++) {
             all[i].setAccessible(true);
             reads.add(read(all[i], i));
             if (!type.isRecord()) {
                 writes.add(write(all[i], i));
-                copies.add(copy(all[i]));
             }
         }
         this.reader = inSequence(reads, TRANSFER);
         this.writer = inSequence(writes, TRANSFER);
-        this.copier = inSequence(copies, COPY);
+
         this.weight = 16
                 + Arrays.stream(all).mapToInt(field -> width(field.getType())).sum();
     }
@@ -104,10 +103,15 @@ final class Fields {
         return MethodHandles.filterArguments(set, 1, load);
     }
 
-    private static MethodHandle copy(Field field) throws IllegalAccessException {
+    /** Returns a handle that takes two objects, and sets the fields of the first to those of the second. */
+    MethodHandle copier() throws IllegalAccessException {
         MethodHandles.Lookup lookup = MethodHandles.lookup();
-        return MethodHandles.filterArguments(lookup.unreflectSetter(field), 1, lookup.unreflectGetter(field))
-                .asType(COPY);
+        List<MethodHandle> steps = new ArrayList<>();
+        for (Field field : all) {
+            steps.add(MethodHandles.filterArguments(lookup.unreflectSetter(field), 1, lookup.unreflectGetter(field))
+                    .asType(COPY));
+        }
+        return inSequence(steps, COPY);
     }
 
     /**
@@ -146,14 +150,6 @@ final class Fields {
 
     void write(Object target, @Nullable Object[] parts) {
         transfer(writer, target, parts);
-    }
-
-    void copy(Object target, Object source) {
-        try {
-            copier.invokeExact(target, source);
-        } catch (Throwable e) {
-            throw Refusal.of(e);
-        }
     }
 
     private static void transfer(MethodHandle handle, Object object, @Nullable Object[] parts) {

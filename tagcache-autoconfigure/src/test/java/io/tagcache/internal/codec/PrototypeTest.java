@@ -23,6 +23,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
@@ -109,6 +110,39 @@ class PrototypeTest {
 
         assertThat(one.name).isSameAs(other.name);
         assertThat(one.extra).isSameAs(other.extra);
+    }
+
+    static class Line {
+        int count = 1;
+    }
+
+    static final class GiftLine extends Line {
+        String note = "note";
+    }
+
+    static Stream<List<Object>> listsOfBeans() {
+        Line twice = new Line();
+        List<Object> lines = mutableList(new Line(), new Line());
+        return Stream.of(
+                mutableList(new Line(), new Line()),
+                mutableList(new Line(), new GiftLine()),
+                mutableList(new Line(), null, "text"),
+                mutableList(twice, twice),
+                mutableList(lines, lines),
+                new CopyOnWriteArrayList<>(lines));
+    }
+
+    @ParameterizedTest
+    @MethodSource("listsOfBeans")
+    void aCopyOfAListOfBeansHasTheirClassesAndRepeats(List<Object> value) {
+        Prototype prototype = Samples.retain(VALUES, value);
+        List<?> one = (List<?>) prototype.get();
+        List<?> other = (List<?>) prototype.get();
+
+        assertThat(one).hasSameClassAs(value);
+        assertThat(Keys.text(one)).isEqualTo(Keys.text(value));
+        assertThat(one.get(0)).isNotSameAs(other.get(0));
+        assertThat(one.get(0) == one.get(1)).isEqualTo(value.get(0) == value.get(1));
     }
 
     @Test

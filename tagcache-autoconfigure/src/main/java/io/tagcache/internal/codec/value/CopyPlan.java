@@ -1,32 +1,15 @@
 package io.tagcache.internal.codec.value;
 
 import io.tagcache.internal.codec.Refusal;
-import io.tagcache.internal.codec.Shape;
 import io.tagcache.internal.codec.Shapes;
 import java.lang.reflect.Field;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Instructions for copying a value. A copy allocates only the mutable objects, and shares the immutable ones. */
 record CopyPlan(ObjectPlan root, int memos, boolean cyclic, int weight) implements Prototype {
-
-    /**
-     * Builds one mutable object.
-     *
-     * @param original the object to copy field by field, if it has shared parts only and its shape can; then there is no template
-     * @param template the shared parts, in their places
-     * @param places the indexes of the other parts, which the children build
-     * @param memo where a copy remembers this object if several others refer to it, or -1
-     */
-    @SuppressWarnings("ArrayRecordComponent")
-    record ObjectPlan(
-            Shape shape,
-            @Nullable Object original,
-            @Nullable Object[] template,
-            int[] places,
-            ObjectPlan[] children,
-            int memo) {}
 
     /** A deeply immutable value, which every caller may have. */
     record Shared(@Nullable Object get, int weight) implements Prototype {
@@ -37,8 +20,6 @@ record CopyPlan(ObjectPlan root, int memos, boolean cyclic, int weight) implemen
     }
 
     private static final Object[] NOTHING = {};
-    private static final int[] NO_PLACES = {};
-    private static final ObjectPlan[] NO_CHILDREN = {};
 
     /** Takes over a value that nothing else refers to. Throws a {@link Refusal} if it cannot be copied. */
     static Prototype of(Object value, ObjectGraph graph) {
@@ -64,44 +45,11 @@ record CopyPlan(ObjectPlan root, int memos, boolean cyclic, int weight) implemen
     }
 
     private Object copy(@Nullable GraphAssembler assembler) {
-        Object copy = build(root, memos == 0 ? NOTHING : new Object[memos], assembler);
+        Object copy = root.build(memos == 0 ? NOTHING : new Object[memos], assembler);
         if (assembler != null) {
             assembler.finish();
         }
         return copy;
-    }
-
-    private static Object build(ObjectPlan plan, @Nullable Object[] memos, @Nullable GraphAssembler assembler) {
-        if (plan.original != null) {
-            return plan.shape.shallowCopy(plan.original);
-        }
-        Object known = plan.memo >= 0 ? memos[plan.memo] : null;
-        if (known != null) {
-            return known;
-        }
-        int[] places = plan.places;
-        @Nullable Object[] parts = places.length == 0 ? plan.template : plan.template.clone();
-        int next = 0;
-        for (; next < places.length && places[next] < plan.shape.creationParts(); next++) {
-            parts[places[next]] = build(plan.children[next], memos, assembler);
-        }
-        Object built = plan.shape.create(parts);
-        if (plan.memo >= 0) {
-            memos[plan.memo] = built;
-        }
-        for (; next < places.length; next++) {
-            parts[places[next]] = build(plan.children[next], memos, assembler);
-        }
-        if (assembler == null) {
-            plan.shape.fill(built, parts);
-        } else {
-            assembler.fill(plan.shape, built, parts);
-        }
-        Object resolved = plan.shape.resolve(built);
-        if (resolved != built && plan.memo >= 0) {
-            memos[plan.memo] = resolved;
-        }
-        return resolved;
     }
 
     /** Turns nodes into plans, and adds up the heap that the result keeps. */
@@ -127,17 +75,19 @@ record CopyPlan(ObjectPlan root, int memos, boolean cyclic, int weight) implemen
             }
             if (count == 0 && node.references == 1 && !node.standsIn && node.shape.hasShallowCopy()) {
                 weight += 32 + node.shape.weight(node.value, node.parts.length);
-                return new ObjectPlan(node.shape, node.value, NOTHING, NO_PLACES, NO_CHILDREN, -1);
+                return new ObjectPlan.Flat(node.shape, node.value);
             }
             int memo = node.references > 1 ? memos++ : -1;
-            ObjectPlan plan = new ObjectPlan(
-                    node.shape, null, node.parts, Arrays.copyOf(places, count), new ObjectPlan[count], memo);
+            ObjectPlan[] children = new ObjectPlan[count];
+            ObjectPlan plan =
+                    new ObjectPlan.FromParts(node.shape, node.parts, Arrays.copyOf(places, count), children, memo);
             node.plan = plan;
             weight += 96 + 4L * node.parts.length + 8L * count;
             for (int i = 0; i < count; i++) {
-                plan.children[i] = plan(Objects.requireNonNull(node.children[places[i]]));
+                children[i] = plan(Objects.requireNonNull(node.children[places[i]]));
             }
-            return plan;
+            boolean listOfMutables = node.value.getClass() == ArrayList.class && count == node.parts.length;
+            return listOfMutables && memo < 0 ? ObjectPlan.FlatList.of(children).orElse(plan) : plan;
         }
 
         void weighShared(@Nullable Object value, ObjectGraph.@Nullable Node node) {

@@ -25,7 +25,9 @@ final class ObjectGraph {
         boolean standsIn;
 
         boolean weighed;
-        CopyPlan.@Nullable ObjectPlan plan;
+
+        @Nullable
+        ObjectPlan plan;
 
         /** The part being visited, or -1 when all have been. */
         private int visiting = -1;
