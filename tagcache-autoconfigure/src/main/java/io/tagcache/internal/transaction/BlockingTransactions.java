@@ -186,6 +186,17 @@ public final class BlockingTransactions {
             return endedAt != null && (execution == null ? !registered : execution.isCompleted());
         }
 
+        /** Spring keeps a transaction's synchronizations in a hash set, and an identity hash code takes a call into the JVM. */
+        @Override
+        public int hashCode() {
+            return 0;
+        }
+
+        @Override
+        public boolean equals(@Nullable Object other) {
+            return this == other;
+        }
+
         /** First, so that listeners see the evictions done, and one that throws cannot skip them. */
         @Override
         public int getOrder() {

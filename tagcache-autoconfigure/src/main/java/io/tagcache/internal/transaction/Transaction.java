@@ -53,7 +53,7 @@ public final class Transaction {
     private int mark;
     private int rolledBackAt;
     private int resumedAt = NEVER;
-    private boolean commitSent;
+    private volatile boolean commitSent;
     private @Nullable Outcome outcome;
     private volatile Stamp start;
     private volatile boolean evicts;
@@ -99,7 +99,7 @@ public final class Transaction {
     }
 
     /** If the reply to a commit is lost, Spring rolls back and reports a rollback, though the commit may stand. */
-    synchronized void sendingCommit() {
+    void sendingCommit() {
         commitSent = true;
     }
 
