@@ -74,7 +74,7 @@ class AccessTest extends Scene {
     @Test
     void aMissingRightThatEndsEveryLinkIsLoggedOnce() {
         RedisServer redis = closing(RedisServer.start());
-        redis.admin().aclSetuser("default", AclSetuserArgs.Builder.removeCommand(CommandType.PTTL));
+        redis.admin().aclSetuser("default", AclSetuserArgs.Builder.removeCommand(CommandType.MGET));
         Node node = start(patientOn(redis).properties("tagcache.lock.wait=10ms"));
         redis.resetStats();
 

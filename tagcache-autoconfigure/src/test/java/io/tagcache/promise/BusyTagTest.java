@@ -9,6 +9,8 @@ import io.tagcache.testing.Node;
 import io.tagcache.testing.Redis;
 import io.tagcache.testing.RedisCluster;
 import io.tagcache.testing.RedisServer;
+import java.time.Duration;
+import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -86,6 +88,32 @@ class BusyTagTest {
         String set = node.prefix() + ":1:s{tshared}";
         // The tag's first entry is named in its version key.
         assertThat(redis.masterOf(set).admin().scard(set)).isEqualTo(KEYS - 1);
+    }
+
+    @Test
+    void setAndVersionOutlastTheEntriesThatAreListedLater() {
+        load(0);
+
+        cache.put("lasting", "value", tags("shared").ttl(Duration.ofDays(30)));
+        node.awaitFills();
+
+        assertThat(List.of(lifeOf("s{tshared}"), lifeOf("v{tshared}"))).allMatch(life -> life.toDays() >= 29);
+    }
+
+    @Test
+    void newVersionLastsAsLongAsTheSetThatTheOldOneLeft() {
+        List.of("a", "b").forEach(key -> cache.put(key, "value", tags("shared").ttl(Duration.ofDays(30))));
+        redis.lose(node.prefix() + ":1:v*shared*");
+
+        cache.put("brief", "value", tags("shared").ttl(Duration.ofMinutes(1)));
+
+        // An entry that joins the set extends the version only if it must extend the set.
+        assertThat(lifeOf("v{tshared}").toDays()).isGreaterThanOrEqualTo(29);
+    }
+
+    private Duration lifeOf(String name) {
+        String key = node.prefix() + ":1:" + name;
+        return Duration.ofMillis(redis.masterOf(key).admin().pttl(key));
     }
 
     private void load(int from) {

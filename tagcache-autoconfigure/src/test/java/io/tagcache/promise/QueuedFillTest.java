@@ -80,6 +80,34 @@ class QueuedFillTest {
     }
 
     @Test
+    void nearCopyGivesWayToAnEntryThatAnotherNodeStoredFirst() {
+        cache.get("key", () -> "first");
+        fill.awaitReached();
+        server.lose(loader.prefix() + ":1:l*");
+        other.cache("c").get("key", () -> "second");
+        other.awaitFills();
+
+        fill.open();
+        loader.awaitFills();
+
+        assertThat(cache.get("key", String.class)).isEqualTo("second");
+    }
+
+    @Test
+    void lateFillLeavesTheLockOfAnotherNodeAlone() {
+        cache.get("key", () -> "first");
+        fill.awaitReached();
+        server.lose(loader.prefix() + ":1:l*");
+        PausedLoad second = PausedLoad.of(other.cache("c"), "key", tags(), () -> "second");
+
+        fill.open();
+        loader.awaitFills();
+
+        assertThat(server.keys(loader.prefix() + ":1:l*")).hasSize(1);
+        second.finish();
+    }
+
+    @Test
     void conditionalWritesOfTheSameNodeSeeTheLoadedValue() {
         fill.open();
         for (int key = 0; key < 50; key++) {

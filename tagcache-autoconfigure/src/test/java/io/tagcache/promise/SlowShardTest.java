@@ -147,6 +147,18 @@ class SlowShardTest {
     }
 
     @Test
+    void loadThatOutlastsTheReservationOfItsClaimIsStored() {
+        String reservation = "app:1:r{k" + name + ":'key'}";
+        PausedLoad load = PausedLoad.of(second.cache(name), "key", tags(), () -> "value");
+        await().until(() -> cluster.masterOf(reservation).admin().exists(reservation) == 0);
+
+        load.finish();
+        second.awaitFills();
+
+        assertThat(first.cache(name).get("key", String.class)).isEqualTo("value");
+    }
+
+    @Test
     void callerThatReadsAVersionBeforeAFillAndTheEntryAfterItDoesNotLoadAgain() {
         String tag = UUID.randomUUID().toString();
         String key = apart("{k" + name + ":'?'}", "{t" + tag + "}");

@@ -2,6 +2,7 @@ package io.tagcache.internal.redis;
 
 import static io.tagcache.internal.redis.KeyLayout.SET;
 import static io.tagcache.internal.redis.KeyLayout.VERSION;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.tagcache.internal.store.Futures;
@@ -37,18 +38,23 @@ final class BusyTags {
     private static final int MANY_FILLS = 8;
 
     private static final int FEW_FILLS = 2;
+    /** A tag with this many unlisted entries does not wait for its turn, since a long list would hold up the server. */
+    private static final int MOST_UNLISTED = 128;
+
     private static final int MOST_TAGS_IN_GROUP = 800;
 
     /** A version is used only if it will surely last until its next turn has extended its life. */
     private static final long LEAST_LIFE = Duration.ofSeconds(2).toNanos();
 
+    private final KeyLayout layout;
     private final LogFollower follower;
     private final Consumer<String> sweeper;
     private final List<Map<String, Tag>> groups =
             Stream.<Map<String, Tag>>generate(HashMap::new).limit(GROUPS).toList();
     private int turn;
 
-    BusyTags(LogFollower follower, Consumer<String> sweeper) {
+    BusyTags(KeyLayout layout, LogFollower follower, Consumer<String> sweeper) {
+        this.layout = layout;
         this.follower = follower;
         this.sweeper = sweeper;
     }
@@ -90,15 +96,25 @@ final class BusyTags {
     }
 
     /** Notes that an entry was stored under those versions of its tags that are known, for this many milliseconds. */
-    synchronized void stored(String keyId, List<String> ids, long[] versions, long life) {
+    void stored(Pipeline pipeline, String keyId, List<String> ids, long[] versions, long life) {
+        addUnlisted(keyId.getBytes(UTF_8), ids, versions, life).forEach(members -> list(pipeline, members));
+    }
+
+    /** Returns the lists that are now full. */
+    private synchronized List<Members> addUnlisted(byte[] keyId, List<String> ids, long[] versions, long life) {
+        List<Members> full = new ArrayList<>();
         for (int i = 0; i < versions.length; i++) {
             if (versions[i] != UNKNOWN) {
                 Tag tag = groupOf(ids.get(i)).computeIfAbsent(ids.get(i), Tag::new);
                 tag.firstVersion = tag.unlisted.isEmpty() ? versions[i] : tag.firstVersion;
                 tag.unlisted.add(keyId);
                 tag.longestLife = Math.max(tag.longestLife, life);
+                if (tag.unlisted.size() >= MOST_UNLISTED) {
+                    full.add(tag.takeUnlisted());
+                }
             }
         }
+        return full;
     }
 
     /** The group must not depend on the low bits of the hash code alone, which also place a tag within its group. */
@@ -131,41 +147,41 @@ final class BusyTags {
 
     private static void endPeriod(Map<String, Tag> tags, List<Members> all) {
         tags.values().removeIf(tag -> {
-            for (List<String> chunk : Pipeline.chunks(tag.unlisted)) {
-                all.add(new Members(tag.alone.get(0), chunk, tag.firstVersion, tag.longestLife));
+            if (!tag.unlisted.isEmpty()) {
+                all.add(tag.takeUnlisted());
             }
             boolean idle = tag.fills < FEW_FILLS;
-            tag.unlisted.clear();
-            tag.longestLife = 0;
             tag.fills = 0;
             return idle;
         });
     }
 
+    /** The members go in a plain command, since passing them through Lua would double what they cost. The script follows it. */
     private CompletableFuture<?> list(Pipeline pipeline, Members members) {
         String tag = members.tag();
         Request request = ask(members.life());
-        ScriptStep step = new ScriptStep(
-                Script.ENLIST, tag, KeyLayout.join(members.ids()), members.life(), TagSets.extended(members.life()));
-        return pipeline.run(step.on(tag, VERSION, SET).weighing(members.ids().size()))
-                .thenAccept(reply -> {
-                    long version = EntryFormat.version(reply.data(), 0);
-                    learn(tag, version, request);
-                    if (version != members.version()) {
-                        // The tag has been evicted, and the sweep for that may have come before these members.
-                        sweeper.accept(tag);
-                    }
-                });
+        byte[] set = layout.key(SET, tag).getBytes(UTF_8);
+        CompletableFuture<Long> added =
+                pipeline.link().send(0, redis -> redis.sadd(set, members.ids().toArray(byte[][]::new)));
+        ScriptStep step = new ScriptStep(Script.EXTEND, tag, members.life(), TagSets.extended(members.life()));
+        return pipeline.run(step.on(tag, VERSION, SET)).thenAcceptBoth(added, (reply, count) -> {
+            long version = EntryFormat.version(reply.data(), 0);
+            learn(tag, version, request);
+            if (version != members.version()) {
+                // The tag has been evicted, and the sweep for that may have come before these members.
+                sweeper.accept(tag);
+            }
+        });
     }
 
     /** What is known of the versions that a request gives: the log's position before it, and how long they will last. */
     record Request(Stamp asOf, long livesUntil) {}
 
-    private record Members(String tag, List<String> ids, long version, long life) {}
+    private record Members(String tag, List<byte[]> ids, long version, long life) {}
 
     private static final class Tag {
         final List<String> alone;
-        final List<String> unlisted = new ArrayList<>(0);
+        final List<byte[]> unlisted = new ArrayList<>(0);
         int fills;
         long version = UNKNOWN;
         Stamp asOf = Stamp.NONE;
@@ -178,6 +194,13 @@ final class BusyTags {
 
         Tag(String id) {
             this.alone = List.of(id);
+        }
+
+        Members takeUnlisted() {
+            Members members = new Members(alone.get(0), List.copyOf(unlisted), firstVersion, longestLife);
+            unlisted.clear();
+            longestLife = 0;
+            return members;
         }
     }
 }

@@ -2,6 +2,7 @@ package io.tagcache.internal.redis;
 
 import static io.tagcache.internal.redis.KeyLayout.ENTRY;
 import static io.tagcache.internal.redis.KeyLayout.LOCK;
+import static io.tagcache.internal.redis.KeyLayout.RESERVATION;
 import static io.tagcache.internal.redis.KeyLayout.VERSION;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
@@ -12,6 +13,7 @@ import io.tagcache.internal.store.Header;
 import io.tagcache.internal.store.Store;
 import io.tagcache.internal.store.TagIds;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -31,12 +33,15 @@ final class EntryReader {
     private static final int MISSING = 0;
     private static final int VALID = 1;
     private static final int LOCKED = 3;
+    private static final int RESERVED = 4;
 
     private final LocalNode self;
     private final EntryFormat format;
+    private final LoadLocks locks;
     private final Map<String, ReadPredictor> predictorsByCache = new ConcurrentHashMap<>();
 
-    EntryReader(LocalNode self, EntryFormat format) {
+    EntryReader(LocalNode self, EntryFormat format, LoadLocks locks) {
+        this.locks = locks;
         this.self = self;
         this.format = format;
     }
@@ -115,23 +120,36 @@ final class EntryReader {
      */
     CompletableFuture<Found> claim(Pipeline pipeline, EntryKey key, long rejected, long lock) {
         ReadPredictor predictor = predictorOf(key);
-        boolean leased = self.follower.isLeased(System.nanoTime());
+        long askedAt = System.nanoTime();
+        boolean leased = self.follower.isLeased(askedAt);
         ScriptStep claim = new ScriptStep(
                         Script.CLAIM,
                         key.id(),
                         ScriptStep.token(self.cursor.applied().epoch()),
                         ScriptStep.token(rejected),
                         ScriptStep.token(lock),
-                        self.settings.lockExpiry().toMillis())
+                        self.settings.lockExpiry().toMillis(),
+                        Reservation.MILLIS)
                 .on(key.id(), ENTRY, LOCK)
                 .weighing(4)
                 .returning(predictor.weight(key));
+        if (pipeline.isClustered()) {
+            claim.on(key.id(), RESERVATION);
+        }
         return pipeline.run(claim).thenCompose(reply -> {
             byte[] bytes = reply.data();
             long token = EntryFormat.token(bytes);
-            if (reply.code() == MISSING || reply.code() == LOCKED) {
+            if (reply.code() == LOCKED) {
+                return completedFuture(new Found(Found.State.LOCKED, null, token));
+            } else if (reply.code() == RESERVED) {
+                locks.taken(key.id(), lock, new Reservation(token, askedAt));
                 return completedFuture(
-                        new Found(reply.code() == LOCKED ? Found.State.LOCKED : Found.State.MISSING, null, token));
+                        Found.missing(EntryFormat.token(Arrays.copyOfRange(bytes, Long.BYTES, bytes.length))));
+            } else if (reply.code() == MISSING) {
+                if (lock != Store.NO_LOCK) {
+                    locks.taken(key.id(), lock, null);
+                }
+                return completedFuture(Found.missing(token));
             }
             Header header = format.header(bytes, bytes.length);
             if (header == null) {

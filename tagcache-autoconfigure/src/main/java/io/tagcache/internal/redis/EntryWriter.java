@@ -39,15 +39,14 @@ final class EntryWriter {
     private static final List<Outcome> OUTCOMES =
             List.of(Outcome.STORED, Outcome.REPLACED, Outcome.OCCUPIED, Outcome.FENCED);
 
-    /** A reservation lasts this long, and a millisecond more for each tag that must be attached meanwhile. */
-    private static final long RESERVATION_MILLIS = 5000;
-
     private final LogFollower follower;
     private final EntryFormat format;
     private final BusyTags busy;
+    private final LoadLocks locks;
 
-    EntryWriter(LogFollower follower, EntryFormat format, BusyTags busy) {
+    EntryWriter(LogFollower follower, EntryFormat format, BusyTags busy, LoadLocks locks) {
         this.busy = busy;
+        this.locks = locks;
         this.follower = follower;
         this.format = format;
     }
@@ -134,6 +133,9 @@ final class EntryWriter {
                 to--;
             }
             Arrays.fill(known, from, to, BusyTags.UNKNOWN);
+            for (int i = from; i < to; i++) {
+                EntryFormat.setVersion(bytes, i, fill.entry().header().token());
+            }
             List<String> attached = tags.subList(from, to);
             ScriptStep step = new ScriptStep(
                     Script.FILL,
@@ -162,10 +164,19 @@ final class EntryWriter {
         }
 
         CompletableFuture<Fill.Result> inParts() {
-            CompletableFuture<ScriptStep.Reply> reserved = pipeline.run(
-                    new ScriptStep(Script.RESERVE, id, RESERVATION_MILLIS + tags.size()).on(id, RESERVATION));
+            CompletableFuture<byte[]> reserved = reserve();
             return attach().thenCompose(attached -> reserved.thenCompose(reservation -> fence().thenCompose(
-                            head -> head < 0 ? completedFuture(Fill.Result.FENCED) : store(reservation.data(), head))));
+                            head -> head < 0 ? completedFuture(Fill.Result.FENCED) : store(reservation, head))));
+        }
+
+        /** Gives the token of the reservation that came with the load lock, or else of a new one. */
+        private CompletableFuture<byte[]> reserve() {
+            Reservation held = locks.reservationOf(fill.lock());
+            return held != null && held.lastsFor(tags.size())
+                    ? completedFuture(ScriptStep.token(held.token()))
+                    : pipeline.run(new ScriptStep(Script.RESERVE, id, Reservation.MILLIS + tags.size())
+                                    .on(id, RESERVATION))
+                            .thenApply(ScriptStep.Reply::data);
         }
 
         /** Puts the versions that are not known into the entry. */
@@ -221,7 +232,7 @@ final class EntryWriter {
 
         private Fill.Result result(Outcome outcome, long head) {
             if (outcome == Outcome.STORED || outcome == Outcome.REPLACED) {
-                busy.stored(id, tags, known, life);
+                busy.stored(pipeline, id, tags, known, life);
             }
             return outcome == Outcome.FENCED
                     ? Fill.Result.FENCED

@@ -41,8 +41,9 @@ final class FillQueue {
     /** Queues a fill, which is sent at once if it is urgent, and returns false if there is no room for it. There is none for a large value, since the requests that followed it would wait for its upload. */
     boolean offer(Fill fill, boolean urgent, Consumer<Fill.Result> whenAnswered, ScheduledExecutorService ioThread) {
         Header header = fill.entry().header();
-        int own = 1 + 2 * header.tags().size() + ScriptStep.weightOf(header.size());
-        if (weight.addAndGet(own) > MOST_WEIGHT || ScriptStep.weightOf(header.size()) >= ScriptStep.LARGE) {
+        int valueWeight = ScriptStep.weightOf(header.size());
+        int own = 1 + 2 * header.tags().size() + valueWeight;
+        if (weight.addAndGet(own) > MOST_WEIGHT || valueWeight >= ScriptStep.LARGE) {
             weight.addAndGet(-own);
             return false;
         }

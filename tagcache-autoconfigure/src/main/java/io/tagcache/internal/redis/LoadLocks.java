@@ -5,6 +5,7 @@ import static io.tagcache.internal.redis.KeyLayout.LOCK;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
 
 /** The load locks that this node holds. They expire soon unless renewed, so those of a dead node go by themselves. */
 final class LoadLocks {
@@ -20,8 +21,15 @@ final class LoadLocks {
         this.expiry = expiry;
     }
 
-    void taken(String id, long lock) {
-        held.put(lock, new Held(id, System.nanoTime()));
+    /** Notes a lock, and the reservation that came with it if there was one. */
+    void taken(String id, long lock, @Nullable Reservation reservation) {
+        held.put(lock, new Held(id, System.nanoTime(), reservation));
+    }
+
+    @Nullable
+    Reservation reservationOf(long lock) {
+        Held found = held.get(lock);
+        return found == null ? null : found.reservation();
     }
 
     void forget(long lock) {
@@ -52,5 +60,5 @@ final class LoadLocks {
                         .on(lock.id(), LOCK)));
     }
 
-    private record Held(String id, long since) {}
+    private record Held(String id, long since, @Nullable Reservation reservation) {}
 }

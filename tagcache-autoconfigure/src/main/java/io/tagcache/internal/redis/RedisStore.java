@@ -80,15 +80,15 @@ public final class RedisStore implements Store {
         this.breaker = new CircuitBreaker(self);
         this.redis = new RedisAccess(breaker, this::arePrimariesConfirmed);
         EntryFormat format = new EntryFormat(self.clock);
-        this.reader = new EntryReader(self, format);
         this.locks = new LoadLocks(settings.lockExpiry());
+        this.reader = new EntryReader(self, format, locks);
         this.history = new RedisHistory(redis::forCalls, reader);
         this.sets = new TagSets(self.layout, reader, history::swept);
         this.journal = new SweepJournal(self);
         this.sweeper = new Sweeper(sets, journal);
         this.pruner = new Pruner(sets, sweeper);
-        this.busyTags = new BusyTags(follower, tag -> sweeper.add(tag, ""));
-        this.writer = new EntryWriter(follower, format, busyTags);
+        this.busyTags = new BusyTags(self.layout, follower, tag -> sweeper.add(tag, ""));
+        this.writer = new EntryWriter(follower, format, busyTags, locks);
         this.evictions = new EvictionSender(self, sweeper::add);
         connect();
     }
@@ -157,9 +157,7 @@ public final class RedisStore implements Store {
         return afterFill(
                 key.id(),
                 pipeline -> reader.claim(pipeline, key, rejected, lock).whenComplete((found, error) -> {
-                    if (lock != NO_LOCK && error == null && found.state() == Found.State.MISSING) {
-                        locks.taken(key.id(), lock);
-                    } else if (lock != NO_LOCK && error != null && !RedisErrors.isRefusal(error)) {
+                    if (lock != NO_LOCK && error != null && !RedisErrors.isRefusal(error)) {
                         // The claim may still take the lock, if the server was only stalled.
                         locks.orphan(key.id(), lock);
                     }

@@ -1,69 +1,74 @@
 -- A tag's version key holds its token and then the id of its first entry; the others are in its set. Many tags have
 -- only one entry, and a set would more than double what they cost. The version lives at least as long as the set.
 
--- For each tag whose set this script has added to: the tag's token, the set's remaining life, and then the members that
--- `finish` is still to add in one SADD.
+-- For each tag whose set this script has added to: the set's remaining life, and then the members that are still to be
+-- added in one SADD.
 local joined = {}
 
-finish = function()
+-- The sets of the tags that this script has given a version, and those tags.
+local newSets, newTags = {}, {}
+
+finishers[#finishers + 1] = function()
   for tag, known in pairs(joined) do
-    if known[3] then
-      call('SADD', key('s', tag), unpack(known, 3))
+    if known[2] then
+      call('SADD', key('s', tag), unpack(known, 2))
+    end
+  end
+  -- A new tag has no set, but an evicted one keeps its set until it is swept.
+  if newSets[1] and call('EXISTS', unpack(newSets)) > 0 then
+    for i, set in ipairs(newSets) do
+      local left = call('PTTL', set)
+      if left > 0 then
+        keep(key('v', newTags[i]), left, left)
+      end
     end
   end
 end
 
--- Extends a key to `extendedLife` if it has less than `life` milliseconds left. Returns the time that it now has left,
--- and whether it was extended.
-local function keep(name, life, extendedLife)
-  local left = call('PTTL', name)
-  if left >= life then
-    return left, false
-  end
-  call('PEXPIRE', name, extendedLife)
-  return tonumber(extendedLife), true
-end
-
--- Lists the entry under one tag, and returns the tag's token. A tag with no version is given one.
-local function join(id, tag, life, extendedLife)
+-- Lists the entry in the set of a tag whose version is under `name`.
+local function join(id, tag, name, life, extendedLife)
   local known = joined[tag]
-  if known and known[2] >= life then
+  if known and known[1] >= life then
     known[#known + 1] = id
-    return known[1]
+    return
   end
-  local name, set = key('v', tag), key('s', tag)
-  local version = call('GET', name)
-  if not version then
-    local token, left = mint(), call('PTTL', set)
-    call('SET', name, token .. id, 'PX', left > life and left or extendedLife)
-    return token
-  end
-  local token = sub(version, 1, TOKEN)
-  if sub(version, TOKEN + 1) == id then
-    keep(name, life, extendedLife)
-    return token
-  end
+  local set = key('s', tag)
   call('SADD', set, id)
-  local left, extended = keep(set, life, extendedLife)
-  if extended then
-    keep(name, left, extendedLife)
-  end
+  local left = keepTag(name, set, life, extendedLife)
   if known then
-    known[2] = left
+    known[1] = left
   else
-    joined[tag] = {token, left}
+    joined[tag] = {left}
   end
-  return token
 end
 
--- Lists the entry under each tag, and returns the tags' tokens. Their versions and sets must last `life` milliseconds
--- more. Those that would not are given the longer `extendedLife`, so that a busy tag seldom needs extending.
-local function attach(id, tags, life, extendedLife)
-  local tokens, count = {'', '', '', ''}, 0
-  life = tonumber(life)
-  for tag in gmatch(tags, ID) do
+-- Lists the entry under each tag, and gives `token` to those that have no version. Returns the tags' tokens, and whether
+-- any is another. Their versions and sets must last `life` milliseconds more. Those that would not are given the longer
+-- `extendedLife`, so that a busy tag seldom needs extending.
+local function attach(id, ids, token, life, extendedLife)
+  local tags, names, count, differ = {''}, {''}, 0, false
+  for tag in gmatch(ids, ID) do
     count = count + 1
-    tokens[count] = join(id, tag, life, extendedLife)
+    tags[count], names[count] = tag, key('v', tag)
   end
-  return table.concat(tokens)
+  if count == 0 then
+    return '', false
+  end
+  local tokens = call('MGET', unpack(names))
+  life = tonumber(life)
+  for i = 1, count do
+    local version = tokens[i]
+    if not version then
+      call('SET', names[i], token .. id, 'PX', extendedLife)
+      tokens[i], newSets[#newSets + 1], newTags[#newTags + 1] = token, key('s', tags[i]), tags[i]
+    else
+      tokens[i], differ = sub(version, 1, TOKEN), true
+      if #version == TOKEN + #id and sub(version, TOKEN + 1) == id then
+        keep(names[i], life, extendedLife)
+      else
+        join(id, tags[i], names[i], life, extendedLife)
+      end
+    end
+  end
+  return table.concat(tokens), differ
 end

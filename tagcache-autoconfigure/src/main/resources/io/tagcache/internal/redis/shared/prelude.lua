@@ -14,8 +14,8 @@ local ID = '[^}]+'
 -- The sizes of a token and of an entry's fixed part. EntryFormat describes an entry's bytes.
 local TOKEN, FIXED = 8, 60
 
--- A shared part may set this to a function, which run.lua calls after the last step.
-local finish
+-- Shared parts add functions to this, which run.lua calls after the last step to do the work of all steps in one command.
+local finishers = {}
 
 local function key(kind, id)
   return PREFIX .. kind .. '{' .. id .. '}'

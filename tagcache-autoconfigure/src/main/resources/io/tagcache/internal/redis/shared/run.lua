@@ -7,7 +7,7 @@ for at = 6, #ARGV, arity do
   end
   replies[count + 1], replies[count + 2], count = code, data or '', count + 2
 end
-if finish then
+for _, finish in ipairs(finishers) do
   finish()
 end
 return replies

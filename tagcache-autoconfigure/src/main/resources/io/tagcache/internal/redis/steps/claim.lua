@@ -1,9 +1,12 @@
 -- Returns the entry, unless it is invalid or has the `rejected` token. Otherwise tries to take the load lock, and
 -- returns the token of the unusable entry, if any. The log says whether an entry is valid, since the keys of its
 -- versions cannot be declared before it has been read. The caller must check the versions of an UNCHECKED entry.
-local MISSING, VALID, UNCHECKED, LOCKED, MOST_TAGS = 0, 1, 2, 3, 500
+--
+-- Where there are shards, the fill will be in parts. The lock then comes with a reservation for it, which lasts for
+-- `reserved` milliseconds and is returned in front of the token.
+local MISSING, VALID, UNCHECKED, LOCKED, RESERVED, MOST_TAGS = 0, 1, 2, 3, 4, 500
 
-local function step(id, epoch, rejected, lock, expiry)
+local function step(id, epoch, rejected, lock, expiry, reserved)
   local name = key('e', id)
   local start = header(name)
   local token = sub(start, 1, TOKEN)
@@ -17,8 +20,12 @@ local function step(id, epoch, rejected, lock, expiry)
       return valid and VALID or UNCHECKED, call('GET', name)
     end
   end
-  if lock == '' or call('SET', key('l', id), lock, 'NX', 'PX', expiry) then
+  if lock == '' then
+    return MISSING, token
+  elseif not call('SET', key('l', id), lock, 'NX', 'PX', expiry) then
+    return LOCKED, token
+  elseif SINGLE_SERVER then
     return MISSING, token
   end
-  return LOCKED, token
+  return RESERVED, reserve(id, reserved) .. token
 end
