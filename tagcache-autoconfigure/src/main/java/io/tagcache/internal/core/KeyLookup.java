@@ -1,7 +1,6 @@
 package io.tagcache.internal.core;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
-import static java.util.concurrent.TimeUnit.MICROSECONDS;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
@@ -26,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class KeyLookup {
 
-    private static final long FIRST_POLL = MICROSECONDS.toNanos(200);
+    private static final long FIRST_POLL = MILLISECONDS.toNanos(1);
     private static final long LONGEST_POLL = MILLISECONDS.toNanos(50);
     private static final CompletableFuture<?> NOTHING = completedFuture(true);
 
