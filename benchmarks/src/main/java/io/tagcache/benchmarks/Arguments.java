@@ -28,7 +28,7 @@ public final class Arguments {
               -n, --no-build      runs what was last built
               -l, --list          prints the rows instead of running them
 
-            The shop takes -f (1), -w (25), -t (10 for each share of writes), -j and -n, and:
+            The shop takes -f (1), -w (40), -t (10 for each share of writes), -j and -n, and:
               -c, --only NAMES    of none,redis,sets,jetcache,hibernate,named,derived and the controls unevicted,unordered
               -s, --set NAME=V    products (100000), threads (8 on each node) or nearMegabytes (384)
             """;

@@ -111,7 +111,7 @@ record Forks(Arguments arguments, Path log) {
     /** Returns the seconds that the JIT compiler needs to settle, on two cores that the callers keep busy. */
     private static double usualWarmUp(Scenario scenario) {
         if (scenario.work() != Scenario.Work.HIT) {
-            return 16;
+            return 30;
         }
         return !scenario.touchesRedis() ? 3 : scenario.threads() > 1 ? 12 : 7;
     }

@@ -43,7 +43,7 @@ public final class ShopBench {
     private ShopBench(Arguments arguments) throws Exception {
         this.arguments = arguments;
         this.workload = Workload.parse(arguments.settings());
-        this.warmUp = arguments.warmUpSeconds(25);
+        this.warmUp = arguments.warmUpSeconds(40);
         this.seconds = arguments.seconds(10);
         this.redis = new RedisCli(new Servers().ports(Store.REDIS));
         this.database = new Database(workload);
