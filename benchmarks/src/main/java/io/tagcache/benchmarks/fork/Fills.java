@@ -14,6 +14,9 @@ final class Fills {
     /** More than a cache's queue holds. The check after the run covers the older fills. */
     private static final int LATEST = 4096;
 
+    /** A script that counted many more would hold Redis up for so long that nodes took it to be down. */
+    private static final int COUNTED_AT_ONCE = 20_000;
+
     private static final long PATIENCE = TimeUnit.SECONDS.toNanos(10);
 
     /** Finds the name of a key's entry: the one with the key in it that is large enough to hold the value. */
@@ -96,9 +99,13 @@ final class Fills {
 
     private long missingFrom(long first) {
         long end = next.get();
-        long found = redis.run("EVAL", COUNT, "0", prefix, suffix, "" + first, "" + end).stream()
-                .mapToLong(reply -> Long.parseLong(reply.strip()))
-                .sum();
+        long found = 0;
+        for (long from = first; from < end; from += COUNTED_AT_ONCE) {
+            String to = String.valueOf(Math.min(end, from + COUNTED_AT_ONCE));
+            found += redis.run("EVAL", COUNT, "0", prefix, suffix, "" + from, to).stream()
+                    .mapToLong(reply -> Long.parseLong(reply.strip()))
+                    .sum();
+        }
         return end - first - found;
     }
 
