@@ -2,6 +2,8 @@ package io.tagcache.jdbc;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tagcache.TagCache;
+import io.tagcache.TagCacheManager;
 import io.tagcache.TagsEvictedEvent;
 import io.tagcache.testing.Node;
 import io.tagcache.testing.NodeProcess;
@@ -11,6 +13,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.springframework.context.event.EventListener;
+import org.springframework.jdbc.core.ConnectionCallback;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.transaction.support.TransactionTemplate;
 
@@ -25,6 +28,14 @@ class ImportTest {
     void aTransactionOverAMillionRowsFitsInASmallHeapAndEvictsOnce() {
         try (NodeProcess node = Node.local().jdbc().beans(Importer.class).fork("-Xmx48m")) {
             assertThat(node.call("import")).isEqualTo("[[sql:*, sql:item, sql:item:*, sql:item:new]]");
+        }
+    }
+
+    @Test
+    void aTransactionWhoseConnectionIsCommittedAfterEachBatchFitsInASmallHeapToo() {
+        try (NodeProcess node =
+                Node.local().jdbc().beans(CommittingImporter.class).fork("-Xmx48m")) {
+            assertThat(node.call("import")).isEqualTo("before, then after");
         }
     }
 
@@ -64,6 +75,46 @@ class ImportTest {
                 }
             });
             return evictions.toString();
+        }
+    }
+
+    static class CommittingImporter implements NodeProcess.Commands {
+        private final JdbcTemplate jdbc;
+        private final TransactionTemplate transactions;
+        private final TagCache cache;
+
+        CommittingImporter(JdbcTemplate jdbc, TransactionTemplate transactions, TagCacheManager manager) {
+            this.jdbc = jdbc;
+            this.transactions = transactions;
+            this.cache = manager.getCache("names");
+        }
+
+        /** Gives the cached name of a row, and what the transaction reads once it has changed that row last of all. */
+        @Override
+        public String run(String command) {
+            jdbc.execute("create table item (id int primary key, name varchar(9))");
+            jdbc.update("insert into item values (-1, 'before')");
+            String before = name();
+            return before + ", then "
+                    + transactions.execute(transaction -> {
+                        for (int first = 0; first < ROWS / 2; first += BATCH) {
+                            jdbc.batchUpdate(
+                                    "update item set name = 'x' where id = ?",
+                                    IntStream.range(first, first + BATCH)
+                                            .mapToObj(id -> new Object[] {id})
+                                            .toList());
+                            jdbc.execute((ConnectionCallback<Object>) connection -> {
+                                connection.commit();
+                                return null;
+                            });
+                        }
+                        jdbc.update("update item set name = 'after' where id = ?", -1);
+                        return name();
+                    });
+        }
+
+        private String name() {
+            return cache.get("name", () -> jdbc.queryForObject("select name from item where id = ?", String.class, -1));
         }
     }
 }

@@ -15,10 +15,14 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Where the cache meets a {@link TagSource}. Without one, it does nothing. Tags are given as users write them. */
 public final class DerivedTags {
+
+    /** A transaction that is to evict this many tags is given only coarse ones from then on, so that it stops growing. */
+    private static final int MOST_EXACT_TAGS = 20_000;
 
     private final Engine engine;
     private final TransactionHost host;
@@ -73,20 +77,30 @@ public final class DerivedTags {
         return host.intend(TagIds.ofTags(tags));
     }
 
-    /** Has the thread's transaction, if there is one, miss the tags and evict them. The caller keeps an intent for them. */
-    public void hideFromTransaction(List<String> tags) {
+    /**
+     * Has the thread's transaction, if there is one, miss the tags and evict them. The caller keeps an intent for them.
+     *
+     * @param coarse gives a few tags that cover the exact ones
+     */
+    public void hideFromTransaction(List<String> exact, Supplier<List<String>> coarse) {
         Transaction transaction = engine.transactions.current();
         if (transaction != null) {
+            List<String> tags = tagsFor(transaction, exact, coarse);
             transaction.evictLater(TagIds.ofTags(tags), announced(tags), List.of());
         }
     }
 
     /** Has the thread's transaction, if there is one, evict the tags under an intent of its own. */
-    public void evictAfterTransaction(List<String> tags) {
+    public void evictAfterTransaction(List<String> exact, Supplier<List<String>> coarse) {
         Transaction transaction = engine.transactions.current();
         if (transaction != null) {
+            List<String> tags = tagsFor(transaction, exact, coarse);
             transaction.evictLater(TagIds.ofTags(tags), announced(tags));
         }
+    }
+
+    private static List<String> tagsFor(Transaction transaction, List<String> exact, Supplier<List<String>> coarse) {
+        return transaction.evictionCount() < MOST_EXACT_TAGS ? exact : coarse.get();
     }
 
     /** Leaves an eviction and its intents to the thread's transaction if that is committing, and returns whether it is. */

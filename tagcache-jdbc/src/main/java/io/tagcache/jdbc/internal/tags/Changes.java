@@ -92,10 +92,6 @@ final class Changes {
         return !everything && tables.isEmpty();
     }
 
-    boolean changesEverything() {
-        return everything;
-    }
-
     boolean changesSchema() {
         return schemaChange;
     }

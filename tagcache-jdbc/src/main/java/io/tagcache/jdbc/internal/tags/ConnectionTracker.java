@@ -156,7 +156,7 @@ public final class ConnectionTracker {
         }
         DerivedTags cache = source.link.get();
         if (cache != null && transaction != null) {
-            cache.hideFromTransaction(tags);
+            cache.hideFromTransaction(tags, pending().changes::tableTags);
         }
     }
 
@@ -214,7 +214,7 @@ public final class ConnectionTracker {
         PendingWrites written = endTransaction();
         DerivedTags cache = source.link.get();
         if (written != null && cache != null) {
-            cache.evictAfterTransaction(written.changes.tags());
+            cache.evictAfterTransaction(written.changes.tags(), written.changes::tableTags);
         }
         return written == null ? call.proceed() : underIntent(written, call, written::evict);
     }
