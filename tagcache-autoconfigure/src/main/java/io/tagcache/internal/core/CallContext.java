@@ -199,6 +199,11 @@ public final class CallContext {
                 executor);
     }
 
+    /** Completes a wait at the given time at the latest. */
+    void limitWait(CompletableFuture<Object> wait, long until) {
+        executor.limitWait(wait, until);
+    }
+
     private boolean isReady(CompletableFuture<?> answer) {
         return answer.isDone() && (waits || !executor.isOnCallingThread());
     }

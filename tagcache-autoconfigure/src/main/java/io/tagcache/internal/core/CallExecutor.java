@@ -1,8 +1,10 @@
 package io.tagcache.internal.core;
 
 import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
@@ -27,6 +29,10 @@ final class CallExecutor implements Executor {
     private Runnable startOnPool = () -> {};
     private @Nullable Runnable nextOnPool;
 
+    // The wait that the calling thread is to end, and when.
+    private @Nullable CompletableFuture<Object> limited;
+    private long limit;
+
     @Override
     public void execute(Runnable step) {
         steps.add(step);
@@ -42,6 +48,16 @@ final class CallExecutor implements Executor {
         Thread waiting = callingThread;
         if (waiting != Thread.currentThread()) {
             LockSupport.unpark(waiting);
+        }
+    }
+
+    /** Completes a wait at the given time at the latest. The calling thread keeps the time itself, which spares waking a timer. */
+    void limitWait(CompletableFuture<Object> wait, long until) {
+        if (isOnCallingThread() && (limited == null || limited.isDone())) {
+            limited = wait;
+            limit = until;
+        } else {
+            wait.completeOnTimeout(false, until - System.nanoTime(), TimeUnit.NANOSECONDS);
         }
     }
 
@@ -67,8 +83,12 @@ final class CallExecutor implements Executor {
             } else if (Thread.interrupted()) {
                 interrupted = true;
                 onInterrupt.run();
-            } else {
+            } else if (limited == null || limited.isDone()) {
                 LockSupport.park(this);
+            } else if (limit - System.nanoTime() > 0) {
+                LockSupport.parkNanos(this, limit - System.nanoTime());
+            } else {
+                limited.complete(false);
             }
         }
         if (interrupted) {
@@ -92,6 +112,9 @@ final class CallExecutor implements Executor {
         Runnable wrapped = runNext;
         startOnPool = () -> pool.execute(() -> drain(wrapped, onNoContext));
         callingThread = null;
+        if (limited != null) {
+            limitWait(limited, limit);
+        }
         if (busy.decrementAndGet() > 0) {
             startOnPool.run();
         }

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class InFlightLoad {
 
-    private static final long YOUNG = TimeUnit.MILLISECONDS.toNanos(2);
+    private static final long YOUNG = TimeUnit.MILLISECONDS.toNanos(10);
 
     private final CacheKey key;
     private final boolean refresh;

@@ -1,8 +1,8 @@
 package io.tagcache.internal.core;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.concurrent.TimeUnit.MICROSECONDS;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
-import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.tagcache.internal.core.InFlightLoad.NoValue;
 import io.tagcache.internal.store.Entry;
@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class KeyLookup {
 
-    private static final long FIRST_POLL = MILLISECONDS.toNanos(1);
+    private static final long FIRST_POLL = MICROSECONDS.toNanos(200);
     private static final long LONGEST_POLL = MILLISECONDS.toNanos(50);
     private static final CompletableFuture<?> NOTHING = completedFuture(true);
 
@@ -65,8 +65,11 @@ final class KeyLookup {
     /** Whether the hit is due for a refresh that is to run in the background. */
     boolean dueInBackground;
 
-    /** What the lookup is waiting for: the answer to its last request, or the end of its wait. */
+    /** What the lookup is waiting for: the answer to its last request, or a report of the in-flight load. */
     CompletableFuture<?> awaited = NOTHING;
+
+    /** The time at which a lookup that is waiting goes on without a report. */
+    long waitsUntil;
 
     private final LoadFlow flow;
     private final CallContext call;
@@ -125,6 +128,10 @@ final class KeyLookup {
 
     boolean asksStore() {
         return state.compareTo(State.WAITING) < 0;
+    }
+
+    boolean hasWaitedEnough() {
+        return state == State.WAITING && (awaited.isDone() || System.nanoTime() - waitsUntil >= 0);
     }
 
     CompletableFuture<?> send() {
@@ -321,7 +328,8 @@ final class KeyLookup {
             cache.counters.lockWaits().increment();
         }
         report = next;
-        awaited = next.thenApply(ended -> true).completeOnTimeout(false, nanos, NANOSECONDS);
+        awaited = next;
+        waitsUntil = System.nanoTime() + nanos;
         state = State.WAITING;
     }
 

@@ -34,7 +34,7 @@ public final class LoadFlow {
     private @Nullable Throwable failure;
 
     /** The current wait for other callers, which a failure cuts short. */
-    private @Nullable CompletableFuture<?> wait;
+    private @Nullable CompletableFuture<Object> wait;
 
     /** The last failure that this call has found that it shares, or does not. All the keys of a batch see the same one. */
     private InFlightLoad.@Nullable Failure judged;
@@ -100,6 +100,7 @@ public final class LoadFlow {
     private boolean advance() {
         List<KeyLookup> asking = new ArrayList<>(0);
         List<CompletableFuture<?>> waits = new ArrayList<>();
+        long waitsUntil = 0;
         List<ValueLookup> missing = new ArrayList<>();
         for (ValueLookup value : values) {
             if (value.settled) {
@@ -109,6 +110,7 @@ public final class LoadFlow {
             if (lookup != null && lookup.asksStore()) {
                 asking.add(lookup);
             } else if (lookup != null && lookup.state == State.WAITING) {
+                waitsUntil = waits.isEmpty() || lookup.waitsUntil - waitsUntil < 0 ? lookup.waitsUntil : waitsUntil;
                 waits.add(lookup.awaited);
             } else if (lookup == null || lookup.state == State.MUST_LOAD || request.alwaysLoads()) {
                 missing.add(value);
@@ -136,6 +138,7 @@ public final class LoadFlow {
         }
         waits.add(call.gaveUp);
         wait = CompletableFuture.anyOf(waits.toArray(CompletableFuture[]::new));
+        call.limitWait(wait, waitsUntil);
         call.whenAnswered(wait, cutShort -> proceed(List.of(), null));
         return true;
     }

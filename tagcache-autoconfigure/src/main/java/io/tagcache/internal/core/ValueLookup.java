@@ -33,7 +33,7 @@ final class ValueLookup {
     @Nullable
     KeyLookup advance(LoadFlow flow) {
         KeyLookup current = last();
-        if (current != null && current.state == State.WAITING && current.awaited.isDone()) {
+        if (current != null && current.hasWaitedEnough()) {
             current.receive();
         }
         while (lookups.size() < wanted.keys().size()
