@@ -80,6 +80,20 @@ class QueuedFillTest {
     }
 
     @Test
+    void loadThatItsNodeHasSeenEvictedSendsNoFillAndLeavesNoLock() {
+        PausedLoad load = PausedLoad.of(cache, "key", tags("tag"), () -> "old");
+        other.manager().evictTags("tag");
+
+        load.gate().open();
+
+        await().until(() ->
+                fill.isReached() || server.keys(loader.prefix() + ":1:l*").isEmpty());
+        assertThat(fill.isReached()).isFalse();
+        assertThat(load.finish()).isEqualTo("old");
+        assertThat(cache.get("key", () -> "new")).isEqualTo("new");
+    }
+
+    @Test
     void nearCopyGivesWayToAnEntryThatAnotherNodeStoredFirst() {
         cache.get("key", () -> "first");
         fill.awaitReached();

@@ -26,6 +26,10 @@ public final class Gate {
         await(reached, "No thread came to the gate");
     }
 
+    public boolean isReached() {
+        return reached.getCount() == 0;
+    }
+
     public void open() {
         opened.countDown();
     }

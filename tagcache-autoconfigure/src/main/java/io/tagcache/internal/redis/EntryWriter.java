@@ -52,7 +52,15 @@ final class EntryWriter {
     }
 
     CompletableFuture<Fill.Result> fill(Pipeline pipeline, Fill fill) {
-        Attempt attempt = new Attempt(pipeline, fill);
+        // This node remembers evictions for longer than Redis, so it vouches for the time that it has seen.
+        // It cannot for an overwrite, whose own record hides an earlier one of the same tag.
+        Stamp stamp = fill.exempt().isEmpty()
+                ? follower.advance(fill.key().id(), fill.entry().header().tags(), fill.stamp())
+                : fill.stamp();
+        if (!stamp.isKnown()) {
+            return completedFuture(Fill.Result.FENCED);
+        }
+        Attempt attempt = new Attempt(pipeline, fill, stamp);
         return pipeline.isClustered() || attempt.tags.size() > ScriptStep.MOST_TAGS
                 ? attempt.inParts()
                 : attempt.atOnce();
@@ -91,16 +99,14 @@ final class EntryWriter {
 
         private final BusyTags.Request request;
 
-        Attempt(Pipeline pipeline, Fill fill) {
+        Attempt(Pipeline pipeline, Fill fill, Stamp stamp) {
             Header header = fill.entry().header();
             this.pipeline = pipeline;
             this.fill = fill;
             this.id = fill.key().id();
             this.tags = header.tags();
             this.joinedTags = KeyLayout.join(tags);
-            // This node remembers evictions for longer than Redis, so it vouches for the time that it has seen.
-            // It cannot for an overwrite, whose own record hides an earlier one of the same tag.
-            this.stamp = fill.exempt().isEmpty() ? follower.advance(id, tags, fill.stamp()) : fill.stamp();
+            this.stamp = stamp;
             // The entry is stored only if the fence finds no records but the writer's own, so it is valid as of the
             // last of those.
             long validAsOf = stamp.seq();
@@ -152,7 +158,7 @@ final class EntryWriter {
                     extendedLife,
                     ScriptStep.token(fill.lock()));
             step.on(id, ENTRY, LOCK).on(attached, VERSION, SET);
-            return pipeline.run(step.weighing(tags.size() + attached.size())).thenApply(reply -> {
+            return runAndUnlock(step.weighing(tags.size() + attached.size())).thenApply(reply -> {
                 if (outcome(reply) == Outcome.FENCED) {
                     return Fill.Result.FENCED;
                 }
@@ -218,7 +224,15 @@ final class EntryWriter {
         private CompletableFuture<Fill.Result> store(byte[] reservation, long head) {
             ScriptStep step = new ScriptStep(
                     Script.STORE, id, reservation, replaces(), bytes, life, ScriptStep.token(fill.lock()));
-            return pipeline.run(step.on(id, ENTRY, RESERVATION, LOCK)).thenApply(reply -> result(outcome(reply), head));
+            return runAndUnlock(step.on(id, ENTRY, RESERVATION, LOCK)).thenApply(reply -> result(outcome(reply), head));
+        }
+
+        /** Runs a step that releases the load lock, whatever its outcome. */
+        private CompletableFuture<ScriptStep.Reply> runAndUnlock(ScriptStep step) {
+            return pipeline.run(step).thenApply(reply -> {
+                locks.forget(fill.lock());
+                return reply;
+            });
         }
 
         private Object replaces() {

@@ -49,12 +49,9 @@ final class FillQueue {
         }
         Queued queued = new Queued(fill, whenAnswered, own, new CompletableFuture<>());
         unanswered.put(fill.key().id(), queued);
-        boolean first = gather(queued);
-        if (urgent) {
-            send();
-        } else if (first) {
+        if (gather(queued) || urgent) {
             try {
-                ioThread.schedule(this::send, GATHERING_MILLIS, MILLISECONDS);
+                ioThread.schedule(this::send, urgent ? 0 : GATHERING_MILLIS, MILLISECONDS);
             } catch (RejectedExecutionException stopping) {
                 send();
             }

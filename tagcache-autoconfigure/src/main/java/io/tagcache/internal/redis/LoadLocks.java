@@ -32,6 +32,10 @@ final class LoadLocks {
         return found == null ? null : found.reservation();
     }
 
+    boolean holds(long lock) {
+        return held.containsKey(lock);
+    }
+
     void forget(long lock) {
         held.remove(lock);
     }

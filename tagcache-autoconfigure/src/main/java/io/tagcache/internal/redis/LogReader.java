@@ -29,6 +29,9 @@ final class LogReader {
     /** A twentieth of each lease goes unused, in case this machine's clock runs slower than the server's. */
     private static final int DRIFT_DIVISOR = 20;
 
+    /** Records that are missing are fetched if no notice has brought them in this time. */
+    private static final long GAP_PATIENCE_MILLIS = 1;
+
     private final LocalNode self;
     private final Link link;
     private final Pipeline pipeline;
@@ -186,8 +189,15 @@ final class LogReader {
 
     /** Applies records that came in a notice, or in the reply to an eviction of this node. */
     void apply(Update update) {
-        // Notices and replies come over different sockets, so the records before these may be waiting in the other one.
-        applyOr(update, () -> link.loop().execute(() -> applyOr(update, () -> sync(Mode.READ))));
+        // Notices and replies come over different sockets, so the records before these may be on their way in the
+        // other.
+        applyOr(
+                update,
+                () -> link.loop()
+                        .schedule(
+                                () -> applyOr(update, () -> sync(Mode.READ)),
+                                GAP_PATIENCE_MILLIS,
+                                TimeUnit.MILLISECONDS));
     }
 
     private void applyOr(Update update, Runnable onGap) {

@@ -183,10 +183,8 @@ public final class RedisStore implements Store {
         pruner.filled(fill.entry().header().tags());
         return redis.attempt(pipeline -> writer.fill(pipeline, fill), Fill.Result.UNAVAILABLE)
                 .thenApply(result -> {
-                    if (result.asOf().isKnown()) {
-                        locks.forget(fill.lock());
-                    } else {
-                        // The fill may have failed before the step that releases the lock.
+                    if (locks.holds(fill.lock())) {
+                        // The fill has ended before the step that releases the lock.
                         unlock(fill.key(), fill.lock());
                     }
                     return result;

@@ -20,7 +20,7 @@ public interface LogFollower {
     /** Returns whether the applied records reach back to the stamp, and show none of the tags after it. */
     boolean notEvictedSince(List<String> tags, Stamp stamp);
 
-    /** Returns {@link #position()} if neither the key nor a tag was evicted since the stamp, and otherwise the stamp. */
+    /** Moves a stamp up to {@link #position()}, or returns {@link Stamp#NONE} if the key or a tag may have been evicted since. */
     Stamp advance(String keyId, List<String> tags, Stamp stamp);
 
     /** Sets the time, on the monotonic clock, until which no eviction returns before it has been applied here. */

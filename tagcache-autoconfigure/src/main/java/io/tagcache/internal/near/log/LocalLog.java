@@ -49,9 +49,10 @@ public final class LocalLog implements LogFollower {
     public Stamp advance(String keyId, List<String> tags, Stamp stamp) {
         // The position is read first, so that the check covers every record up to it.
         Stamp current = position;
-        return !stamp.covers(current) && current.covers(stamp) && notEvictedSince(keyId, tags, stamp, Set.of())
-                ? current
-                : stamp;
+        if (!notEvictedSince(keyId, tags, stamp, Set.of())) {
+            return Stamp.NONE;
+        }
+        return current.covers(stamp) ? current : stamp;
     }
 
     @Override

@@ -8,7 +8,7 @@ local MISSING, VALID, UNCHECKED, LOCKED, RESERVED, MOST_TAGS = 0, 1, 2, 3, 4, 50
 
 local function step(id, epoch, rejected, lock, expiry, reserved)
   local name = key('e', id)
-  local start = header(name)
+  local start, whole = header(name)
   local token = sub(start, 1, TOKEN)
   if token ~= rejected and #start >= FIXED and sub(start, 9, 16) == epoch then
     local ids, value, count = layout(start)
@@ -17,7 +17,7 @@ local function step(id, epoch, rejected, lock, expiry, reserved)
       valid = fence(sub(start, ids + 1, value), epoch, string.format('%d', (read('>i8', start, 53))), '')
     end
     if valid ~= false then
-      return valid and VALID or UNCHECKED, call('GET', name)
+      return valid and VALID or UNCHECKED, whole or call('GET', name)
     end
   end
   if lock == '' then

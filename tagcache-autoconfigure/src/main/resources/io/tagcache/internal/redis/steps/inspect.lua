@@ -1,5 +1,6 @@
 -- Returns an entry's size and its header.
 local function step(id)
   local name = key('e', id)
-  return call('STRLEN', name), header(name)
+  local start, whole = header(name)
+  return whole and #whole or call('STRLEN', name), start
 end
