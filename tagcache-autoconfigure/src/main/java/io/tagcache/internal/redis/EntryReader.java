@@ -65,12 +65,12 @@ final class EntryReader {
         String entry = self.layout.key(ENTRY, key.id());
         if (self.follower.isLeased(System.nanoTime())) {
             return pipeline.get(List.of(entry), predictor.weight(key))
-                    .thenCompose(values -> validateByLog(pipeline, key, values[0], true, predictor));
+                    .thenCompose(read -> validateByLog(pipeline, key, read.values()[0], true, predictor));
         }
         // With no lease, an eviction may have returned that this node has not heard of yet.
         return pipeline.getWithHead(entry, predictor.weight(key))
                 .thenCompose(read -> validateByLog(
-                        pipeline, key, read.value(), self.cursor.applied().covers(read.head()), predictor));
+                        pipeline, key, read.values()[0], self.cursor.applied().covers(read.head()), predictor));
     }
 
     private CompletableFuture<Found> validateByLog(
@@ -86,10 +86,10 @@ final class EntryReader {
         List<String> keys = new ArrayList<>(expected.size() + 1);
         keys.add(self.layout.key(ENTRY, key.id()));
         return pipeline.get(addVersionKeys(keys, expected), predictor.weight(key))
-                .thenCompose(values -> validate(key, values[0], predictor, (header, entry) -> {
+                .thenCompose(read -> validate(key, read.values()[0], predictor, (header, entry) -> {
                     boolean guessed = header.tags().equals(expected);
                     predictor.guessed(guessed);
-                    boolean matches = guessed && EntryFormat.hasVersions(entry, values, 1);
+                    boolean matches = guessed && EntryFormat.hasVersions(entry, read.values(), 1);
                     // On Cluster the versions may have been read before a fill and the entry after it, so a mismatch is
                     // checked again.
                     return matches || (guessed && !pipeline.isClustered())
@@ -197,7 +197,7 @@ final class EntryReader {
     /** Gives the number of the first tag whose version is no longer the entry's, or -1. */
     private CompletableFuture<Integer> firstEvicted(Pipeline pipeline, Header header, byte[] start) {
         return pipeline.get(addVersionKeys(new ArrayList<>(), header.tags()), 0)
-                .thenApply(versions -> EntryFormat.firstChanged(start, versions, 0));
+                .thenApply(versions -> EntryFormat.firstChanged(start, versions.values(), 0));
     }
 
     private List<String> addVersionKeys(List<String> keys, List<String> tags) {

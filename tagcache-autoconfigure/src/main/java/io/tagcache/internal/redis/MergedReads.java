@@ -14,11 +14,9 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -39,7 +37,6 @@ final class MergedReads {
     private final String control;
     private final String headKey;
     private final int mostKeys;
-    private final AtomicReference<@Nullable CompletableFuture<Stamp>> nextHead = new AtomicReference<>();
     private final Queue<Read> waiting = new ConcurrentLinkedQueue<>();
 
     MergedReads(Link link, KeyLayout layout, Supplier<Stamp> applied) {
@@ -51,20 +48,10 @@ final class MergedReads {
         this.mostKeys = link.isClustered() ? 1 : Pipeline.MOST_WEIGHT;
     }
 
-    CompletableFuture<byte[][]> add(List<String> keys, int weight) {
-        Read read = new Read(keys, weight);
+    CompletableFuture<Answer> add(List<String> keys, int weight, boolean withHead) {
+        Read read = new Read(keys, weight, withHead);
         waiting.add(read);
-        return read.values;
-    }
-
-    /** A single server keeps a copy of the head in a string. On Cluster each flush reads it from the control key. */
-    CompletableFuture<WithHead> addWithHead(String key, int weight) {
-        if (!link.isClustered()) {
-            return add(List.of(key, headKey), weight).thenApply(values -> new WithHead(values[0], position(values[1])));
-        }
-        CompletableFuture<Stamp> head =
-                Objects.requireNonNull(nextHead.updateAndGet(next -> next == null ? new CompletableFuture<>() : next));
-        return add(List.of(key), weight).thenCombine(head, (values, last) -> new WithHead(values[0], last));
+        return read.answer;
     }
 
     void flush() {
@@ -81,17 +68,17 @@ final class MergedReads {
         if (large != null) {
             large.send();
         }
-        // The head is fetched last, because each read that was just sent asked for it before it was queued.
-        CompletableFuture<Stamp> head = nextHead.getAndSet(null);
-        if (head != null) {
-            boolean scripted = link.reads() == Link.Reads.SCRIPTED;
-            CommandArgs<byte[], byte[]> args = arguments(scripted ? HMGET_SCRIPT : null, List.of(control))
-                    .add("epoch")
-                    .add("head");
-            link.send(0, redis -> redis.dispatch(scripted ? CommandType.EVAL : CommandType.HMGET, values(), args))
-                    .thenApply(MergedReads::position)
-                    .whenComplete((position, error) -> head.complete(error == null ? position : Stamp.NONE));
-        }
+    }
+
+    /** A single server keeps a copy of the head in a string. On Cluster it is read from the control key. */
+    private CompletableFuture<Stamp> headOnCluster() {
+        boolean scripted = link.reads() == Link.Reads.SCRIPTED;
+        CommandArgs<byte[], byte[]> args = arguments(scripted ? HMGET_SCRIPT : null, List.of(control))
+                .add("epoch")
+                .add("head");
+        return link.send(0, redis -> redis.dispatch(scripted ? CommandType.EVAL : CommandType.HMGET, values(), args))
+                .thenApply(MergedReads::position)
+                .exceptionally(error -> Stamp.NONE);
     }
 
     private static CommandArgs<byte[], byte[]> arguments(@Nullable String script, List<String> keys) {
@@ -126,20 +113,22 @@ final class MergedReads {
     /**
      * A read, and how far the log had got when it was asked for.
      *
-     * @param value null if the key is missing
-     * @param head the position of the log's last record, or {@link Stamp#NONE} if it could not be read
+     * @param values null for each key that is missing
+     * @param head the position of the log's last record, or {@link Stamp#NONE} if it was not asked for or could not be read
      */
     @SuppressWarnings("ArrayRecordComponent") // Values can be large, and are neither copied nor compared.
-    record WithHead(byte @Nullable [] value, Stamp head) {}
+    record Answer(byte[][] values, Stamp head) {}
 
     private static final class Read {
 
         final List<String> keys;
         final int weight;
         final int[] positions;
-        final CompletableFuture<byte[][]> values = new CompletableFuture<>();
+        final boolean withHead;
+        final CompletableFuture<Answer> answer = new CompletableFuture<>();
 
-        Read(List<String> keys, int weight) {
+        Read(List<String> keys, int weight, boolean withHead) {
+            this.withHead = withHead;
             this.keys = keys;
             this.weight = weight;
             this.positions = new int[keys.size()];
@@ -154,6 +143,7 @@ final class MergedReads {
         private final Map<String, Integer> positions = new HashMap<>();
         private final boolean large;
         private int weight;
+        private boolean withHead;
 
         Round(boolean large) {
             this.large = large;
@@ -172,6 +162,7 @@ final class MergedReads {
         private void add(Read read) {
             reads.add(read);
             weight += read.weight;
+            withHead |= read.withHead;
             for (int i = 0; i < read.positions.length; i++) {
                 Integer known = positions.putIfAbsent(read.keys.get(i), keys.size());
                 read.positions[i] = known == null ? keys.size() : known;
@@ -185,22 +176,29 @@ final class MergedReads {
             if (reads.isEmpty()) {
                 return;
             }
+            boolean headIsKey = withHead && !link.isClustered();
+            int[] last = {keys.size()};
+            if (headIsKey) {
+                keys.add(headKey);
+            }
             List<CompletableFuture<List<byte[]>>> parts = new ArrayList<>();
             for (int from = 0; from < keys.size(); from += mostKeys) {
                 List<String> part = keys.subList(from, Math.min(keys.size(), from + mostKeys));
                 Link.Reads way = link.reads();
                 parts.add(way == Link.Reads.CHECKED ? fetchChecked(part) : fetch(part, way == Link.Reads.SCRIPTED));
             }
-            Futures.all(parts).whenComplete((replies, error) -> {
-                link.answer(reads.size(), i -> {
-                    Read read = reads.get(i);
-                    if (error == null) {
-                        read.values.complete(pick(replies, read.positions));
-                    } else {
-                        read.values.completeExceptionally(error);
-                    }
-                });
-            });
+            CompletableFuture<List<List<byte[]>>> all = Futures.all(parts);
+            CompletableFuture<Stamp> head = withHead && !headIsKey
+                    ? all.thenCombine(headOnCluster(), (replies, position) -> position)
+                    : all.thenApply(replies -> headIsKey ? position(pick(replies, last)[0]) : Stamp.NONE);
+            head.whenComplete((position, error) -> link.answer(reads.size(), i -> {
+                Read read = reads.get(i);
+                if (error == null) {
+                    read.answer.complete(new Answer(pick(all.join(), read.positions), position));
+                } else {
+                    read.answer.completeExceptionally(error);
+                }
+            }));
         }
 
         private CompletableFuture<List<byte[]>> fetchChecked(List<String> part) {
@@ -208,9 +206,9 @@ final class MergedReads {
             if (!known.isKnown()) {
                 return fetch(part, true);
             }
-            List<String> withHead = new ArrayList<>(part);
-            withHead.add(headKey);
-            return fetch(withHead, false).thenCompose(values -> {
+            List<String> checked = new ArrayList<>(part);
+            checked.add(headKey);
+            return fetch(checked, false).thenCompose(values -> {
                 Stamp head = position(values.get(part.size()));
                 if (head.covers(known)) {
                     return CompletableFuture.completedFuture(values);

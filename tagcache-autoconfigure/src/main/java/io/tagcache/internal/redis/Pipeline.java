@@ -63,17 +63,17 @@ final class Pipeline {
     }
 
     /**
-     * Reads string keys. The result has null for each that is missing.
+     * Reads string keys.
      *
      * @param weight the expected {@linkplain ScriptStep#weightOf weight} of the first key's value
      */
-    CompletableFuture<byte[][]> get(List<String> keys, int weight) {
-        return link.isCongested() ? congested() : scheduled(reads.add(keys, weight));
+    CompletableFuture<MergedReads.Answer> get(List<String> keys, int weight) {
+        return link.isCongested() ? congested() : scheduled(reads.add(keys, weight, false));
     }
 
     /** Reads one key as {@link #get} does, and the log's head in the same round trip. */
-    CompletableFuture<MergedReads.WithHead> getWithHead(String key, int weight) {
-        return link.isCongested() ? congested() : scheduled(reads.addWithHead(key, weight));
+    CompletableFuture<MergedReads.Answer> getWithHead(String key, int weight) {
+        return link.isCongested() ? congested() : scheduled(reads.add(List.of(key), weight, true));
     }
 
     CompletableFuture<ScriptStep.Reply> run(ScriptStep step) {
