@@ -54,7 +54,7 @@ public final class CallContext {
 
     private final HeldData held;
     private final ContextView subscriber;
-    private final boolean waits;
+    private final Kind kind;
     private final UnaryOperator<Runnable> threadState;
     private final CallExecutor executor = new CallExecutor();
     private int awaitedAnswers;
@@ -71,7 +71,7 @@ public final class CallContext {
             Participation in,
             ContextView subscriber,
             @Nullable Observation span,
-            boolean waits,
+            Kind kind,
             UnaryOperator<Runnable> threadState) {
         this.engine = engine;
         this.arrivedAfter = engine.verifier == null ? Stamp.NONE : engine.near.position();
@@ -82,7 +82,7 @@ public final class CallContext {
         this.held = in.held();
         this.subscriber = subscriber;
         this.span = span;
-        this.waits = waits;
+        this.kind = kind;
         this.threadState = threadState;
     }
 
@@ -120,15 +120,29 @@ public final class CallContext {
 
     /** Runs a blocking call's steps until the future is done, and gives its value or throws what it failed with. */
     public <T extends @Nullable Object> T await(CompletableFuture<T> future) {
-        if (!future.isDone()) {
-            future.whenComplete((value, error) -> executor.wake());
-            executor.runWhile(() -> !future.isDone(), this::interrupted);
-        }
+        waitFor(future);
         try {
             return future.join();
         } catch (CompletionException e) {
             ReflectionUtils.rethrowRuntimeException(unwrap(e));
             throw e;
+        }
+    }
+
+    /**
+     * Lets a blocking call that has no other step under way wait for an answer right here. What follows then runs at
+     * once, which costs less than a step that is handed over through the executor.
+     */
+    void waitInPlace(CompletableFuture<?> answer) {
+        if (kind == Kind.BLOCKING && awaitedAnswers == 0 && executor.isIdle()) {
+            waitFor(answer);
+        }
+    }
+
+    private void waitFor(CompletableFuture<?> future) {
+        if (!future.isDone()) {
+            future.whenComplete((value, error) -> executor.wake());
+            executor.runWhile(() -> !future.isDone(), this::interrupted);
         }
     }
 
@@ -139,7 +153,7 @@ public final class CallContext {
      * @param ended completes when the call has no steps left
      */
     public void leave(CompletableFuture<?> ended) {
-        if (waits) {
+        if (kind != Kind.NON_BLOCKING) {
             executor.runWhile(() -> awaitedAnswers > 0 && !cancelled && !threadMayGo, this::interrupted);
         }
         if (!ended.isDone()) {
@@ -161,7 +175,7 @@ public final class CallContext {
 
     /** Returns whether the call was to run its method on the calling thread, and no longer can. */
     boolean hasLostItsThread() {
-        return waits && !executor.isOnCallingThread();
+        return kind != Kind.NON_BLOCKING && !executor.isOnCallingThread();
     }
 
     /** Wraps a task for another thread, where it sees the context that this one has now. */
@@ -205,7 +219,7 @@ public final class CallContext {
     }
 
     private boolean isReady(CompletableFuture<?> answer) {
-        return answer.isDone() && (waits || !executor.isOnCallingThread());
+        return answer.isDone() && (kind != Kind.NON_BLOCKING || !executor.isOnCallingThread());
     }
 
     /** Returns a future that gives a method's result on this call's executor. An async caller does not wait for it. */
@@ -269,6 +283,16 @@ public final class CallContext {
         if (load != null) {
             load.spoil();
         }
+    }
+
+    /** How long the calling thread stays with a call. */
+    enum Kind {
+        /** It stays until the call has ended. */
+        BLOCKING,
+        /** It stays for the lookup and starts the method, but does not wait for the method's result. */
+        ASYNC,
+        /** It never waits. */
+        NON_BLOCKING
     }
 
     /** What a call is part of. The components are those of the fields of the same names. */

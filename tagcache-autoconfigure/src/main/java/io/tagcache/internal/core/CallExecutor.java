@@ -61,6 +61,11 @@ final class CallExecutor implements Executor {
         }
     }
 
+    /** Returns whether no step is queued or running. Only the calling thread may ask, before it has gone. */
+    boolean isIdle() {
+        return busy.get() == 1;
+    }
+
     boolean isOnCallingThread() {
         return callingThread != null;
     }

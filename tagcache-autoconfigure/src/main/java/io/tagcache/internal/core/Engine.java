@@ -4,6 +4,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.micrometer.observation.Observation;
 import io.tagcache.internal.codec.value.Values;
+import io.tagcache.internal.core.CallContext.Kind;
 import io.tagcache.internal.core.CallContext.Participation;
 import io.tagcache.internal.near.NearCache;
 import io.tagcache.internal.store.Store;
@@ -67,7 +68,7 @@ final class Engine {
     }
 
     CallContext blockingCall(Participation in) {
-        return new CallContext(this, in, Context.empty(), currentSpan(), true, UnaryOperator.identity());
+        return new CallContext(this, in, Context.empty(), currentSpan(), Kind.BLOCKING, UnaryOperator.identity());
     }
 
     /** Begins a call that never makes its thread wait. */
@@ -76,7 +77,7 @@ final class Engine {
     }
 
     CallContext nonBlockingCall(Participation in) {
-        return new CallContext(this, in, Context.empty(), currentSpan(), false, UnaryOperator.identity());
+        return new CallContext(this, in, Context.empty(), currentSpan(), Kind.NON_BLOCKING, UnaryOperator.identity());
     }
 
     /** Begins the call of a method that returns a future. */
@@ -86,7 +87,7 @@ final class Engine {
                 onThisThread(Load.ofCaller()),
                 Context.empty(),
                 currentSpan(),
-                !CallContext.isOnEventLoop(),
+                CallContext.isOnEventLoop() ? Kind.NON_BLOCKING : Kind.ASYNC,
                 UnaryOperator.identity());
     }
 
@@ -97,7 +98,7 @@ final class Engine {
         Participation in =
                 reactive == null ? onThisThread(load) : new Participation(load, reactive, null, HeldData.NONE);
         Observation span = subscriber.getOrDefault(SPAN_IN_REACTOR_CONTEXT, currentSpan());
-        return new CallContext(this, in, subscriber, span, waits, threadState);
+        return new CallContext(this, in, subscriber, span, waits ? Kind.ASYNC : Kind.NON_BLOCKING, threadState);
     }
 
     private Participation onThisThread(@Nullable Load load) {

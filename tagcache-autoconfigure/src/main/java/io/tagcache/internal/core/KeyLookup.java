@@ -1,6 +1,5 @@
 package io.tagcache.internal.core;
 
-import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.TimeUnit.MICROSECONDS;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
@@ -27,7 +26,6 @@ final class KeyLookup {
 
     private static final long FIRST_POLL = MICROSECONDS.toNanos(200);
     private static final long LONGEST_POLL = MILLISECONDS.toNanos(50);
-    private static final CompletableFuture<?> NOTHING = completedFuture(true);
 
     enum State {
         /** Catching up with the log, to learn whether what the caller's own transaction staged is still valid. */
@@ -65,8 +63,9 @@ final class KeyLookup {
     /** Whether the hit is due for a refresh that is to run in the background. */
     boolean dueInBackground;
 
-    /** What the lookup is waiting for: the answer to its last request, or a report of the in-flight load. */
-    CompletableFuture<?> awaited = NOTHING;
+    /** The report of the in-flight load that the lookup waits for, while it is waiting. */
+    @Nullable
+    CompletableFuture<InFlightLoad.Report> report;
 
     /** The time at which a lookup that is waiting goes on without a report. */
     long waitsUntil;
@@ -91,7 +90,8 @@ final class KeyLookup {
     private boolean loadsIfLocked;
     private @Nullable SharedRead read;
     private @Nullable LockClaim claim;
-    private @Nullable CompletableFuture<InFlightLoad.Report> report;
+    private @Nullable CompletableFuture<Stamp> stamp;
+
     private int failuresSeen;
 
     /** With {@code mayTakeTurns} false, a miss is loaded at once, with no lock. */
@@ -131,31 +131,33 @@ final class KeyLookup {
     }
 
     boolean hasWaitedEnough() {
-        return state == State.WAITING && (awaited.isDone() || System.nanoTime() - waitsUntil >= 0);
+        return state == State.WAITING
+                && (Objects.requireNonNull(report).isDone() || System.nanoTime() - waitsUntil >= 0);
     }
 
     CompletableFuture<?> send() {
-        Store store = cache.engine.store;
-        awaited = switch (state) {
+        return switch (state) {
             case READING -> {
                 read = SharedRead.of(key, wanted.tags());
-                yield read.answer;
+                yield read.send();
             }
             case CLAIMING -> {
                 claim = LockClaim.send(key, rejected);
                 yield claim.answered();
             }
-            default -> store.stamp();
+            default -> {
+                stamp = cache.engine.store.stamp();
+                yield stamp;
+            }
         };
-        return awaited;
     }
 
     void receive() {
         switch (state) {
-            case CHECKING_STAGED -> receiveStaged((Stamp) awaited.join());
+            case CHECKING_STAGED -> receiveStaged(Objects.requireNonNull(stamp).join());
             case READING -> receiveRead(Objects.requireNonNull(read));
             case CLAIMING -> receiveClaim(Objects.requireNonNull(claim));
-            case STAMPING -> grantPermit((Stamp) awaited.join(), Store.NO_LOCK);
+            case STAMPING -> grantPermit(Objects.requireNonNull(stamp).join(), Store.NO_LOCK);
             default -> wakeUp(Objects.requireNonNull(joined), Objects.requireNonNull(report));
         }
     }
@@ -183,8 +185,7 @@ final class KeyLookup {
     }
 
     private void receiveRead(SharedRead answered) {
-        Found answer = answered.answer.join();
-        awaited = NOTHING;
+        Found answer = answered.found();
 
         if (answered.sentAt - call.arrivedAt < 0) {
             // An eviction may have returned since it was sent. The near cache can tell; or else the key is read again.
@@ -328,7 +329,7 @@ final class KeyLookup {
             cache.counters.lockWaits().increment();
         }
         report = next;
-        awaited = next;
+
         waitsUntil = System.nanoTime() + nanos;
         state = State.WAITING;
     }

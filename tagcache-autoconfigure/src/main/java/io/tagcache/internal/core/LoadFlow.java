@@ -99,9 +99,8 @@ public final class LoadFlow {
     /** Starts a round of requests, or else a run of the loader and a wait for other callers. Returns whether a next step follows. */
     private boolean advance() {
         List<KeyLookup> asking = new ArrayList<>(0);
-        List<CompletableFuture<?>> waits = new ArrayList<>();
-        long waitsUntil = 0;
-        List<ValueLookup> missing = new ArrayList<>();
+        boolean missing = false;
+        boolean waiting = false;
         for (ValueLookup value : values) {
             if (value.settled) {
                 continue;
@@ -110,37 +109,61 @@ public final class LoadFlow {
             if (lookup != null && lookup.asksStore()) {
                 asking.add(lookup);
             } else if (lookup != null && lookup.state == State.WAITING) {
-                waitsUntil = waits.isEmpty() || lookup.waitsUntil - waitsUntil < 0 ? lookup.waitsUntil : waitsUntil;
-                waits.add(lookup.awaited);
+                waiting = true;
             } else if (lookup == null || lookup.state == State.MUST_LOAD || request.alwaysLoads()) {
-                missing.add(value);
+                missing = true;
             } else {
                 settle(value, lookup);
             }
         }
-        if (call.isCancelled() || (!waits.isEmpty() && call.gaveUp.isDone())) {
+        if (call.isCancelled() || (waiting && call.gaveUp.isDone())) {
             fail(call.gaveUp.join());
         }
         if (failure == null && !asking.isEmpty()) {
-            CompletableFuture<?> answers =
-                    asking.size() == 1 ? asking.get(0).send() : call.engine.sendTogether(asking, KeyLookup::send);
+            CompletableFuture<?> answers = call.engine.sendTogether(asking, KeyLookup::send);
+            call.waitInPlace(answers);
             call.whenAnswered(answers, error -> proceed(asking, error));
             return true;
         }
-        if (failure == null && (!missing.isEmpty() || (request.alwaysLoads() && !hasRunLoader))) {
-            LoaderRun run = new LoaderRun(this, missing);
-            missing.forEach(value -> value.settled = true);
-            hasRunLoader = true;
-            track(run.run());
+        if (failure == null && (missing || (request.alwaysLoads() && !hasRunLoader))) {
+            loadMissing();
         }
-        if (failure != null || waits.isEmpty()) {
+        if (failure != null || !waiting) {
             return false;
+        }
+        waitForOthers();
+        return true;
+    }
+
+    /** Gives the loader every value that is neither settled nor waiting for another caller's load. */
+    private void loadMissing() {
+        List<ValueLookup> missing = new ArrayList<>();
+        for (ValueLookup value : values) {
+            if (!value.settled && !value.isWaiting()) {
+                missing.add(value);
+            }
+        }
+        LoaderRun run = new LoaderRun(this, missing);
+        missing.forEach(value -> value.settled = true);
+        hasRunLoader = true;
+        track(run.run());
+    }
+
+    /** Goes on when the first of the lookups that are left has a report, or has waited long enough. */
+    private void waitForOthers() {
+        List<CompletableFuture<?>> waits = new ArrayList<>();
+        long until = 0;
+        for (ValueLookup value : values) {
+            if (!value.settled) {
+                KeyLookup lookup = Objects.requireNonNull(value.last());
+                until = waits.isEmpty() || lookup.waitsUntil - until < 0 ? lookup.waitsUntil : until;
+                waits.add(Objects.requireNonNull(lookup.report));
+            }
         }
         waits.add(call.gaveUp);
         wait = CompletableFuture.anyOf(waits.toArray(CompletableFuture[]::new));
-        call.limitWait(wait, waitsUntil);
+        call.limitWait(wait, until);
         call.whenAnswered(wait, cutShort -> proceed(List.of(), null));
-        return true;
     }
 
     /** Acts on a lookup that has ended with nothing to load. */

@@ -2,9 +2,10 @@ package io.tagcache.internal.core;
 
 import io.tagcache.internal.store.Found;
 import io.tagcache.internal.store.Stamp;
-import io.tagcache.internal.store.Store;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One read of a key from the store. Past a few callers, the others of that key wait for it instead of reading too, so
@@ -22,40 +23,46 @@ final class SharedRead {
     /** The near cache's position before the store was asked. */
     final Stamp asOf;
 
-    final CompletableFuture<Found> answer = new CompletableFuture<>();
     private final CacheKey key;
     private final int place;
+    private final List<String> knownTags;
+    private @Nullable CompletableFuture<Found> answer;
 
     /** How many other callers have found this read under way. A lost update lets one more of them read by itself. */
     private int others;
 
-    private SharedRead(CacheKey key, int place) {
+    private SharedRead(CacheKey key, int place, List<String> knownTags) {
         this.key = key;
         this.place = place;
         this.asOf = key.cache().engine.near.position();
+        this.knownTags = knownTags;
     }
 
-    /** Sends a read, or returns one that is under way. That may have been sent before the caller arrived. */
+    /** Makes a read, or returns one that is under way. That may have been sent before the caller arrived. */
     static SharedRead of(CacheKey key, List<String> knownTags) {
         int place = key.key().hashCode() & (PLACES - 1);
         SharedRead first = key.cache().reads.getAcquire(place);
         if (first != null && first.key.equals(key) && ++first.others >= MOST_SEPARATE_READS) {
             return first;
         }
-        SharedRead own = new SharedRead(key, place);
+        SharedRead own = new SharedRead(key, place, knownTags);
         if (first == null || first.others == 0) {
             key.cache().reads.setRelease(place, own);
         }
-        Store store = key.cache().engine.store;
-        try {
-            store.read(key.key(), knownTags)
-                    .whenComplete((found, error) -> own.answer.complete(error == null ? found : Found.UNAVAILABLE));
-        } catch (RuntimeException | Error e) {
-            own.forget();
-            own.answer.complete(Found.UNAVAILABLE);
-            throw e;
-        }
         return own;
+    }
+
+    /** Sends the read, unless another of its callers has. It is in the table by now, so a crowd finds it meanwhile. */
+    synchronized CompletableFuture<Found> send() {
+        if (answer == null) {
+            answer = key.cache().engine.store.read(key.key(), knownTags);
+        }
+        return answer;
+    }
+
+    /** Returns what the store found, to a caller that has seen the future of {@link #send} complete. */
+    Found found() {
+        return Objects.requireNonNull(answer).join();
     }
 
     boolean isShared() {

@@ -52,6 +52,10 @@ final class ValueLookup {
         return last;
     }
 
+    boolean isWaiting() {
+        return last != null && last.state == State.WAITING;
+    }
+
     void add(KeyLookup lookup) {
         lookups.add(lookup);
         last = lookup;

@@ -133,6 +133,14 @@ final class MergedReads {
             this.weight = weight;
             this.positions = new int[keys.size()];
         }
+
+        byte[][] pick(List<byte[]> values) {
+            byte[][] own = new byte[positions.length][];
+            for (int i = 0; i < own.length; i++) {
+                own[i] = values.get(positions[i]);
+            }
+            return own;
+        }
     }
 
     /** Reads that are answered together. */
@@ -176,29 +184,49 @@ final class MergedReads {
             if (reads.isEmpty()) {
                 return;
             }
-            boolean headIsKey = withHead && !link.isClustered();
-            int[] last = {keys.size()};
-            if (headIsKey) {
+            if (withHead && !link.isClustered()) {
                 keys.add(headKey);
             }
-            List<CompletableFuture<List<byte[]>>> parts = new ArrayList<>();
-            for (int from = 0; from < keys.size(); from += mostKeys) {
-                List<String> part = keys.subList(from, Math.min(keys.size(), from + mostKeys));
-                Link.Reads way = link.reads();
-                parts.add(way == Link.Reads.CHECKED ? fetchChecked(part) : fetch(part, way == Link.Reads.SCRIPTED));
+            CompletableFuture<List<byte[]>> values = fetchAll();
+            if (withHead && link.isClustered()) {
+                CompletableFuture<Stamp> head = headOnCluster();
+                values.whenComplete((all, error) -> head.thenAccept(position -> answer(all, position, error)));
+            } else {
+                values.whenComplete((all, error) -> answer(
+                        all, withHead && error == null ? position(all.get(keys.size() - 1)) : Stamp.NONE, error));
             }
-            CompletableFuture<List<List<byte[]>>> all = Futures.all(parts);
-            CompletableFuture<Stamp> head = withHead && !headIsKey
-                    ? all.thenCombine(headOnCluster(), (replies, position) -> position)
-                    : all.thenApply(replies -> headIsKey ? position(pick(replies, last)[0]) : Stamp.NONE);
-            head.whenComplete((position, error) -> link.answer(reads.size(), i -> {
+        }
+
+        private void answer(List<byte[]> values, Stamp head, @Nullable Throwable error) {
+            link.answer(reads.size(), i -> {
                 Read read = reads.get(i);
                 if (error == null) {
-                    read.answer.complete(new Answer(pick(all.join(), read.positions), position));
+                    read.answer.complete(new Answer(read.pick(values), head));
                 } else {
                     read.answer.completeExceptionally(error);
                 }
-            }));
+            });
+        }
+
+        /** Gives the values of the round's keys, in their order. */
+        private CompletableFuture<List<byte[]>> fetchAll() {
+            if (keys.size() <= mostKeys) {
+                return fetch(keys);
+            }
+            List<CompletableFuture<List<byte[]>>> parts = new ArrayList<>();
+            for (int from = 0; from < keys.size(); from += mostKeys) {
+                parts.add(fetch(keys.subList(from, Math.min(keys.size(), from + mostKeys))));
+            }
+            return Futures.all(parts).thenApply(replies -> {
+                List<byte[]> values = new ArrayList<>(keys.size());
+                replies.forEach(values::addAll);
+                return values;
+            });
+        }
+
+        private CompletableFuture<List<byte[]>> fetch(List<String> part) {
+            Link.Reads way = link.reads();
+            return way == Link.Reads.CHECKED ? fetchChecked(part) : fetch(part, way == Link.Reads.SCRIPTED);
         }
 
         private CompletableFuture<List<byte[]>> fetchChecked(List<String> part) {
@@ -211,7 +239,7 @@ final class MergedReads {
             return fetch(checked, false).thenCompose(values -> {
                 Stamp head = position(values.get(part.size()));
                 if (head.covers(known)) {
-                    return CompletableFuture.completedFuture(values);
+                    return CompletableFuture.completedFuture(values.subList(0, part.size()));
                 } else if (head.epoch() == known.epoch()) {
                     link.readAtLeast(Link.Reads.SCRIPTED);
                 }
@@ -223,14 +251,6 @@ final class MergedReads {
             CommandArgs<byte[], byte[]> args = arguments(scripted ? MGET_SCRIPT : null, part);
             CommandType type = scripted ? CommandType.EVAL : CommandType.MGET;
             return link.send(weight, large, redis -> redis.dispatch(type, values(), args));
-        }
-
-        private byte[][] pick(List<List<byte[]>> replies, int[] wanted) {
-            byte[][] values = new byte[wanted.length][];
-            for (int i = 0; i < wanted.length; i++) {
-                values[i] = replies.get(wanted[i] / mostKeys).get(wanted[i] % mostKeys);
-            }
-            return values;
         }
     }
 }
