@@ -8,6 +8,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import io.tagcache.internal.store.Futures;
 import io.tagcache.internal.store.LogFollower;
 import io.tagcache.internal.store.Stamp;
+import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -29,10 +30,10 @@ final class BusyTags {
     static final long UNKNOWN = 0;
 
     /** The tags take turns in this many groups, so that listing them does not hold up other requests. */
-    private static final int GROUPS = 12;
+    private static final int GROUPS = 96;
 
-    /** How often {@link #listNext} is to run. A <em>period</em>, in which each group has a turn, is about 250 ms. */
-    static final Duration TURN = Duration.ofMillis(20);
+    /** The time from one group's turn to the next's. In a <em>period</em> of 250 ms, each group has one. */
+    private static final long TURN = Duration.ofMillis(250).toNanos() / GROUPS;
 
     /** The fills of one period that make a tag busy. It stays so until a period has fewer than {@link #FEW_FILLS}. */
     private static final int MANY_FILLS = 8;
@@ -41,20 +42,20 @@ final class BusyTags {
     /** A tag with this many unlisted entries does not wait for its turn, since a long list would hold up the server. */
     private static final int MOST_UNLISTED = 128;
 
-    private static final int MOST_TAGS_IN_GROUP = 800;
+    private static final int MOST_TAGS_IN_GROUP = 100;
 
     /** A version is used only if it will surely last until its next turn has extended its life. */
     private static final long LEAST_LIFE = Duration.ofSeconds(2).toNanos();
 
-    private final KeyLayout layout;
     private final LogFollower follower;
     private final Consumer<String> sweeper;
     private final List<Map<String, Tag>> groups =
             Stream.<Map<String, Tag>>generate(HashMap::new).limit(GROUPS).toList();
     private int turn;
+    private long turnedAt = System.nanoTime();
 
-    BusyTags(KeyLayout layout, LogFollower follower, Consumer<String> sweeper) {
-        this.layout = layout;
+    BusyTags(LogFollower follower, Consumer<String> sweeper) {
+
         this.follower = follower;
         this.sweeper = sweeper;
     }
@@ -98,6 +99,7 @@ final class BusyTags {
     /** Notes that an entry was stored under those versions of its tags that are known, for this many milliseconds. */
     void stored(Pipeline pipeline, String keyId, List<String> ids, long[] versions, long life) {
         addUnlisted(keyId.getBytes(UTF_8), ids, versions, life).forEach(members -> list(pipeline, members));
+        listDue(pipeline);
     }
 
     /** Returns the lists that are now full. */
@@ -122,18 +124,24 @@ final class BusyTags {
         return groups.get(((id.hashCode() * 0x9E3779B9) >>> 16) % GROUPS);
     }
 
-    /** Adds the stored entries of the next group's tags to their sets, and forgets those of its tags that are not busy. */
-    void listNext(Pipeline pipeline) {
-        list(pipeline, endPeriods(1));
+    /**
+     * Adds the stored entries of the groups whose turn has come to their tags' sets, and forgets those of the tags that
+     * are not busy. Fills call it, so that a busy node lists little at a time, and a timer does for when they stop.
+     */
+    void listDue(Pipeline pipeline) {
+        endDuePeriods().forEach(members -> list(pipeline, members));
+    }
+
+    private synchronized List<Members> endDuePeriods() {
+        long due = (System.nanoTime() - turnedAt) / TURN;
+        turnedAt += due * TURN;
+        return endPeriods((int) Math.min(due, GROUPS));
     }
 
     /** Does the same for all groups. */
     CompletableFuture<?> listAll(Pipeline pipeline) {
-        return list(pipeline, endPeriods(GROUPS));
-    }
-
-    private CompletableFuture<?> list(Pipeline pipeline, List<Members> all) {
-        return Futures.each(all, members -> list(pipeline, members).thenApply(listed -> true));
+        return Futures.each(
+                endPeriods(GROUPS), members -> list(pipeline, members).thenApply(listed -> true));
     }
 
     private synchronized List<Members> endPeriods(int turns) {
@@ -156,28 +164,41 @@ final class BusyTags {
         });
     }
 
-    /** The members go in a plain command, since passing them through Lua would double what they cost. The script follows it. */
+    /** One script adds the members and sets the expiry, so a node that dies cannot leave a set that lasts for ever. */
     private CompletableFuture<?> list(Pipeline pipeline, Members members) {
         String tag = members.tag();
         Request request = ask(members.life());
-        byte[] set = layout.key(SET, tag).getBytes(UTF_8);
-        CompletableFuture<Long> added =
-                pipeline.link().send(0, redis -> redis.sadd(set, members.ids().toArray(byte[][]::new)));
-        ScriptStep step = new ScriptStep(Script.EXTEND, tag, members.life(), TagSets.extended(members.life()));
-        return pipeline.run(step.on(tag, VERSION, SET)).thenAcceptBoth(added, (reply, count) -> {
-            long version = EntryFormat.version(reply.data(), 0);
-            learn(tag, version, request);
-            if (version != members.version()) {
-                // The tag has been evicted, and the sweep for that may have come before these members.
-                sweeper.accept(tag);
-            }
-        });
+        ScriptStep step = new ScriptStep(
+                Script.EXTEND,
+                tag,
+                members.ids().size(),
+                members.packed(),
+                members.life(),
+                TagSets.extended(members.life()));
+        return pipeline.run(step.on(tag, VERSION, SET).weighing(members.ids().size() / 4))
+                .thenAccept(reply -> {
+                    long version = EntryFormat.version(reply.data(), 0);
+                    learn(tag, version, request);
+                    if (version != members.version()) {
+                        // The tag has been evicted, and the sweep for that may have come before these members.
+                        sweeper.accept(tag);
+                    }
+                });
     }
 
     /** What is known of the versions that a request gives: the log's position before it, and how long they will last. */
     record Request(Stamp asOf, long livesUntil) {}
 
-    private record Members(String tag, List<byte[]> ids, long version, long life) {}
+    private record Members(String tag, List<byte[]> ids, long version, long life) {
+
+        /** Returns the ids as {@code extend.lua} reads them. */
+        byte[] packed() {
+            ByteBuffer out = ByteBuffer.allocate(
+                    ids.stream().mapToInt(id -> Integer.BYTES + id.length).sum());
+            ids.forEach(id -> out.putInt(id.length).put(id));
+            return out.array();
+        }
+    }
 
     private static final class Tag {
         final List<String> alone;

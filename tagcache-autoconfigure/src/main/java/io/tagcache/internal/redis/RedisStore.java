@@ -87,7 +87,7 @@ public final class RedisStore implements Store {
         this.journal = new SweepJournal(self);
         this.sweeper = new Sweeper(sets, journal);
         this.pruner = new Pruner(sets, sweeper);
-        this.busyTags = new BusyTags(self.layout, follower, tag -> sweeper.add(tag, ""));
+        this.busyTags = new BusyTags(follower, tag -> sweeper.add(tag, ""));
         this.writer = new EntryWriter(follower, format, busyTags, locks);
         this.evictions = new EvictionSender(self, sweeper::add);
         connect();
@@ -111,7 +111,7 @@ public final class RedisStore implements Store {
         timer.repeat(LEASE_CHECK, self.acks::release);
         timer.repeat(LEASE_CHECK, breaker::endWaitIfDue);
         timer.repeat(LEASE_CHECK, self.intents::tidy);
-        timer.repeat(BusyTags.TURN, () -> redis.ifConnected(busyTags::listNext));
+        timer.repeat(LEASE_CHECK, () -> redis.ifConnected(busyTags::listDue));
         timer.repeat(LEASE_CHECK, () -> redis.ifConnected(locks::releaseOrphans));
         timer.repeat(settings.lockExpiry().dividedBy(RENEWALS_PER_EXPIRY), () -> redis.ifConnected(locks::renew));
         cleaner.repeat(
