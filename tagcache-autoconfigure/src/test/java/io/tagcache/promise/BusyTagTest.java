@@ -4,6 +4,7 @@ import static io.tagcache.EntryOptions.tags;
 import static io.tagcache.testing.Waiting.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tagcache.EntryOptions;
 import io.tagcache.TagCache;
 import io.tagcache.testing.Node;
 import io.tagcache.testing.Redis;
@@ -98,6 +99,16 @@ class BusyTagTest {
         node.awaitFills();
 
         assertThat(List.of(lifeOf("s{tshared}"), lifeOf("v{tshared}"))).allMatch(life -> life.toDays() >= 29);
+    }
+
+    @Test
+    void versionThatIsAboutToExpireIsNotGivenToALastingEntry() {
+        EntryOptions brief = tags("shared").ttl(Duration.ofSeconds(1));
+        IntStream.range(0, KEYS).forEach(key -> cache.put(key, "value", brief));
+
+        cache.put("lasting", "value", tags("shared").ttl(Duration.ofDays(30)));
+
+        assertThat(lifeOf("v{tshared}").toDays()).isGreaterThanOrEqualTo(29);
     }
 
     @Test

@@ -12,6 +12,7 @@ import io.tagcache.testing.RedisServer;
 import io.tagcache.testing.TcpProxy;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
+import java.util.function.BooleanSupplier;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -142,6 +143,28 @@ class QueuedFillTest {
         fill.open();
         put.join();
         assertThat(entries()).hasSize(1);
+    }
+
+    @Test
+    void callerOnANodeThatHasLostItsLeaseWaitsForItsFill() {
+        fill.open();
+        Node.Builder application = Node.on(server).patient();
+        try (Node evictor = application.start();
+                Node late = application.via(proxy).start()) {
+            PausedLoad load = PausedLoad.of(late.cache("c"), "key", tags("tag"), () -> "value");
+            Gate heartbeat = proxy.holdRequest(bytes -> bytes.contains(late.prefix()));
+            heartbeat.awaitReached();
+            // With no acknowledgement from the other node, this returns when that node's lease has ended.
+            evictor.manager().evictTags("unrelated");
+
+            BooleanSupplier waitsAgain = load.call().nextWait();
+            load.gate().open();
+            boolean returned = load.call().until(waitsAgain).isDone();
+            heartbeat.open();
+
+            assertThat(returned).isFalse();
+            assertThat(load.finish()).isEqualTo("value");
+        }
     }
 
     @Test

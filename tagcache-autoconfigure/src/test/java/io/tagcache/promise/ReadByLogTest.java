@@ -3,6 +3,7 @@ package io.tagcache.promise;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tagcache.EntryOptions;
+import io.tagcache.TagCache;
 import io.tagcache.testing.Node;
 import io.tagcache.testing.Redis;
 import io.tagcache.testing.RedisCluster;
@@ -23,6 +24,23 @@ class ReadByLogTest {
     private final RedisServer redis = RedisServer.start();
 
     private final Node.Builder nodes = Node.on(redis).steady().properties("tagcache.caches.far.near.enabled=false");
+
+    /** A script looks at the first 2 KB of an entry, and fetches the rest only if there is more. */
+    @Test
+    void entriesOfEverySizeAroundTheFirstLookComeBackWhole() {
+        try (Node writer = nodes.start();
+                Node reader = nodes.start()) {
+            TagCache cache = reader.cache("far");
+            for (int size = 1800; size < 2100; size++) {
+                String value = "x".repeat(size);
+                writer.cache("far").put(size, value);
+                // After a miss, the next load begins with the script that takes the lock.
+                assertThat(cache.get("missing")).isNull();
+
+                assertThat(cache.get(size, () -> "loaded")).isEqualTo(value);
+            }
+        }
+    }
 
     @Test
     void nodeWithALeaseFetchesTheEntryAloneAndStillSeesItsEviction() {

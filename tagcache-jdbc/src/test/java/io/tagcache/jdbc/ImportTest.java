@@ -7,6 +7,9 @@ import io.tagcache.TagCacheManager;
 import io.tagcache.TagsEvictedEvent;
 import io.tagcache.testing.Node;
 import io.tagcache.testing.NodeProcess;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -35,6 +38,14 @@ class ImportTest {
     void aTransactionWhoseConnectionIsCommittedAfterEachBatchFitsInASmallHeapToo() {
         try (NodeProcess node =
                 Node.local().jdbc().beans(CommittingImporter.class).fork("-Xmx48m")) {
+            assertThat(node.call("import")).isEqualTo("before, then after");
+        }
+    }
+
+    /** A JTA transaction's connections are closed before it commits. */
+    @Test
+    void aTransactionThatClosesAConnectionAfterEachBatchFitsInASmallHeapToo() {
+        try (NodeProcess node = Node.local().jdbc().beans(ClosingImporter.class).fork("-Xmx48m")) {
             assertThat(node.call("import")).isEqualTo("before, then after");
         }
     }
@@ -98,23 +109,49 @@ class ImportTest {
             return before + ", then "
                     + transactions.execute(transaction -> {
                         for (int first = 0; first < ROWS / 2; first += BATCH) {
-                            jdbc.batchUpdate(
-                                    "update item set name = 'x' where id = ?",
+                            write(
+                                    jdbc,
                                     IntStream.range(first, first + BATCH)
                                             .mapToObj(id -> new Object[] {id})
                                             .toList());
-                            jdbc.execute((ConnectionCallback<Object>) connection -> {
-                                connection.commit();
-                                return null;
-                            });
                         }
                         jdbc.update("update item set name = 'after' where id = ?", -1);
                         return name();
                     });
         }
 
+        void write(JdbcTemplate jdbc, List<Object[]> ids) {
+            jdbc.batchUpdate("update item set name = 'x' where id = ?", ids);
+            jdbc.execute((ConnectionCallback<Object>) connection -> {
+                connection.commit();
+                return null;
+            });
+        }
+
         private String name() {
             return cache.get("name", () -> jdbc.queryForObject("select name from item where id = ?", String.class, -1));
+        }
+    }
+
+    static class ClosingImporter extends CommittingImporter {
+
+        ClosingImporter(JdbcTemplate jdbc, TransactionTemplate transactions, TagCacheManager manager) {
+            super(jdbc, transactions, manager);
+        }
+
+        @Override
+        void write(JdbcTemplate jdbc, List<Object[]> ids) {
+            try (Connection connection = jdbc.getDataSource().getConnection();
+                    PreparedStatement update = connection.prepareStatement("update item set name = 'x' where id = ?")) {
+                connection.setAutoCommit(false);
+                for (Object[] id : ids) {
+                    update.setObject(1, id[0]);
+                    update.addBatch();
+                }
+                update.executeBatch();
+            } catch (SQLException e) {
+                throw new IllegalStateException(e);
+            }
         }
     }
 }
