@@ -11,6 +11,12 @@ import org.h2.tools.Server;
 /** An H2 server. It has a JVM of its own, since H2 reads the address to listen on only once. */
 final class Database implements NodeProcess.Commands {
 
+    /**
+     * The nodes' user, who is no administrator. For one, H2 finds a connection's isolation level by listing all
+     * sessions, which can fail while another session commits.
+     */
+    static final String USER = "app";
+
     static NodeProcess start(int port) {
         NodeProcess process = Node.local().beans(Database.class).fork("-Dh2.bindAddress=" + Redis.HOST);
         process.call(String.valueOf(port));
@@ -28,7 +34,7 @@ final class Database implements NodeProcess.Commands {
             connection
                     .createStatement()
                     .execute("create table item(id int primary key, version int) as select x, 0 from system_range(0, "
-                            + Rows.ALL + ")");
+                            + Rows.ALL + "); create user " + USER + " password ''; grant all on item to " + USER);
         }
         return Server.createTcpServer("-tcpPort", port, "-tcpDaemon").start().getStatus();
     }

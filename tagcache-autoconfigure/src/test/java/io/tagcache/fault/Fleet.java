@@ -118,7 +118,9 @@ final class Fleet implements AutoCloseable {
                 .beans(Rows.class, Pages.class, IoThread.class, Crash.class, Worker.class)
                 .properties("tagcache.key-prefix=fault", "tagcache.near.enabled=" + (place < SIZE - 1))
                 .properties("spring.data.redis.username=" + user(place), "spring.data.redis.password=secret")
-                .properties("spring.datasource.url=" + Database.url(databasePort), "spring.datasource.username=sa")
+                .properties(
+                        "spring.datasource.url=" + Database.url(databasePort),
+                        "spring.datasource.username=" + Database.USER)
                 .properties(
                         "worker.histories=" + histories,
                         "worker.node=" + id,
