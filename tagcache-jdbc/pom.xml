@@ -295,5 +295,21 @@
         </dependency>
       </dependencies>
     </profile>
+    <profile>
+      <!-- The module has no public API, so it has no Javadoc jar. -->
+      <id>sources</id>
+      <activation>
+        <property>
+          <name>!quick</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-source-plugin</artifactId>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
   </profiles>
 </project>
