@@ -42,6 +42,9 @@ final class BusyTags {
     /** A tag with this many unlisted entries does not wait for its turn, since a long list would hold up the server. */
     private static final int MOST_UNLISTED = 128;
 
+    /** After this many additions to tags, the groups that are due are listed without waiting for the timer. */
+    private static final int MOST_BETWEEN_TURNS = 1000;
+
     private static final int MOST_TAGS_IN_GROUP = 100;
 
     /** A version is used only if it will surely last until its next turn has extended its life. */
@@ -52,6 +55,7 @@ final class BusyTags {
     private final List<Map<String, Tag>> groups =
             Stream.<Map<String, Tag>>generate(HashMap::new).limit(GROUPS).toList();
     private int turn;
+    private int addedSinceTurn;
     private long turnedAt = System.nanoTime();
 
     BusyTags(LogFollower follower, Consumer<String> sweeper) {
@@ -99,24 +103,27 @@ final class BusyTags {
     /** Notes that an entry was stored under those versions of its tags that are known, for this many milliseconds. */
     void stored(Pipeline pipeline, String keyId, List<String> ids, long[] versions, long life) {
         addUnlisted(keyId.getBytes(UTF_8), ids, versions, life).forEach(members -> list(pipeline, members));
-        listDue(pipeline);
     }
 
-    /** Returns the lists that are now full. */
+    /** Returns the lists that are to be sent now. */
     private synchronized List<Members> addUnlisted(byte[] keyId, List<String> ids, long[] versions, long life) {
-        List<Members> full = new ArrayList<>();
+        List<Members> due = new ArrayList<>();
         for (int i = 0; i < versions.length; i++) {
             if (versions[i] != UNKNOWN) {
                 Tag tag = groupOf(ids.get(i)).computeIfAbsent(ids.get(i), Tag::new);
                 tag.firstVersion = tag.unlisted.isEmpty() ? versions[i] : tag.firstVersion;
                 tag.unlisted.add(keyId);
+                addedSinceTurn++;
                 tag.longestLife = Math.max(tag.longestLife, life);
                 if (tag.unlisted.size() >= MOST_UNLISTED) {
-                    full.add(tag.takeUnlisted());
+                    due.add(tag.takeUnlisted());
                 }
             }
         }
-        return full;
+        if (addedSinceTurn >= MOST_BETWEEN_TURNS) {
+            due.addAll(endDuePeriods());
+        }
+        return due;
     }
 
     /** The group must not depend on the low bits of the hash code alone, which also place a tag within its group. */
@@ -126,13 +133,14 @@ final class BusyTags {
 
     /**
      * Adds the stored entries of the groups whose turn has come to their tags' sets, and forgets those of the tags that
-     * are not busy. Fills call it, so that a busy node lists little at a time, and a timer does for when they stop.
+     * are not busy. A timer calls it.
      */
     void listDue(Pipeline pipeline) {
         endDuePeriods().forEach(members -> list(pipeline, members));
     }
 
     private synchronized List<Members> endDuePeriods() {
+        addedSinceTurn = 0;
         long due = (System.nanoTime() - turnedAt) / TURN;
         turnedAt += due * TURN;
         return endPeriods((int) Math.min(due, GROUPS));
