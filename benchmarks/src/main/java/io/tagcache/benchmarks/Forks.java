@@ -75,7 +75,7 @@ record Forks(Arguments arguments, Path log) {
     private ChainedOptionsBuilder options(Scenario scenario) {
         return switch (scenario.work()) {
             case HIT, FILL, MIXED -> calls(scenario);
-            case EVICT -> shots(Eviction.class, Math.max(2, Math.min(200, 100_000 / scenario.keys())));
+            case EVICT -> shots(Eviction.class, Math.max(15, Math.min(200, 100_000 / scenario.keys())));
             case MEMORY -> shots(Memory.class, 1);
             case START -> shots(Start.class, 1);
             case QUERY, QUERY_IN_TRANSACTION, UPDATE -> statements();
