@@ -9,8 +9,11 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
  * @param askedAt the time before it was requested
  */
 record Reservation(long token, long askedAt) {
-    /** A reservation lasts this long, and a millisecond more for each tag if those are known. */
-    static final long MILLIS = 5000;
+    /**
+     * A reservation lasts this long, and a millisecond more for each tag if those are known. All fills of a batch take
+     * each step together, so it must outlast the steps of thousands on a slow server.
+     */
+    static final long MILLIS = 20_000;
 
     /** Returns whether there is ample time left to attach this many tags. */
     boolean lastsFor(int tags) {
