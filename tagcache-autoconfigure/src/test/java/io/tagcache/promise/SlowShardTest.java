@@ -2,6 +2,7 @@ package io.tagcache.promise;
 
 import static io.tagcache.EntryOptions.tags;
 import static io.tagcache.testing.Waiting.await;
+import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tagcache.TagCache;
@@ -156,6 +157,22 @@ class SlowShardTest {
         second.awaitFills();
 
         assertThat(first.cache(name).get("key", String.class)).isEqualTo("value");
+    }
+
+    @Test
+    void fillThatASlowShardHoldsUpForSecondsIsStored() {
+        String key = apart("{k" + name + ":'?'}", "app:1:control");
+        Gate store = hold("\r\nstore\r\n", "app:1:e{k" + name + ":'" + key + "'}");
+        Background<String> load = Background.call(() -> second.cache(name).get(key, () -> "value"));
+        store.awaitReached();
+        long heldAt = System.nanoTime();
+
+        await().until(() -> System.nanoTime() - heldAt > SECONDS.toNanos(6));
+        store.open();
+        load.join();
+        second.awaitFills();
+
+        assertThat(first.cache(name).get(key, String.class)).isEqualTo("value");
     }
 
     @Test
