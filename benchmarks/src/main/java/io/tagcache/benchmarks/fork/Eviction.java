@@ -11,6 +11,8 @@ public class Eviction extends Trial {
 
     private static final long WARM_UP = TimeUnit.SECONDS.toNanos(6);
 
+    private long unusedId;
+
     @Benchmark
     public void evict() {
         deployment.nodes.get(0).articles().editAll();
@@ -21,7 +23,7 @@ public class Eviction extends Trial {
         deployment.fill(deployment.scenario.keys());
         // A long fill pushes the eviction's code out of the processor's caches, and a short one does not.
         for (int i = 0; i < 5; i++) {
-            deployment.nodes.get(0).articles().edit(-1);
+            evictAnotherTag();
         }
     }
 
@@ -33,7 +35,13 @@ public class Eviction extends Trial {
         for (long start = System.nanoTime(); System.nanoTime() - start < WARM_UP; ) {
             deployment.fill(1);
             evict();
+            evictAnotherTag();
         }
+    }
+
+    /** A write of the tag that was just written records no intent, so only a new tag runs all of the eviction's code. */
+    private void evictAnotherTag() {
+        deployment.nodes.get(0).articles().edit(--unusedId);
     }
 
     @Override
