@@ -1,11 +1,14 @@
 package io.tagcache.internal.redis.connection;
 
+import static java.util.function.Predicate.not;
+
 import io.lettuce.core.ClientOptions;
 import io.lettuce.core.RedisClient;
 import io.lettuce.core.RedisException;
 import io.lettuce.core.TimeoutOptions;
 import io.lettuce.core.api.StatefulConnection;
 import io.lettuce.core.metrics.CommandLatencyRecorder;
+import io.lettuce.core.protocol.RedisHandshakeHandler;
 import io.lettuce.core.resource.ClientResources;
 import io.lettuce.core.resource.DefaultClientResources;
 import io.lettuce.core.resource.DefaultEventLoopGroupProvider;
@@ -18,6 +21,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -51,6 +55,10 @@ public final class Connector implements AutoCloseable {
     private final RedisClient client;
     private LettuceConnectionFactory factory;
     private volatile Topology topology;
+
+    /** Why a handshake of the present attempt failed. Lettuce loses that if it fails before the connecting thread looks. */
+    private volatile @Nullable Throwable handshakeFailure;
+
     private @Nullable Link latest;
     private CompletableFuture<?> addressCheck = CompletableFuture.completedFuture(true);
     private long addressCheckedAt;
@@ -133,6 +141,13 @@ public final class Connector implements AutoCloseable {
                     @Override
                     public void afterChannelInitialized(Channel channel) {
                         sockets.add(channel);
+                        channel.pipeline()
+                                .get(RedisHandshakeHandler.class)
+                                .channelInitialized()
+                                .exceptionally(failure -> {
+                                    handshakeFailure = failure;
+                                    return null;
+                                });
                         theirs.afterChannelInitialized(channel);
                     }
                 })
@@ -184,10 +199,12 @@ public final class Connector implements AutoCloseable {
 
     private Link connect() {
         List<StatefulConnection<?, ?>> opened = new ArrayList<>();
+        handshakeFailure = null;
         try {
             return new Link(topology, topology.connect(opened), opened, sockets, timeout, prefix);
         } catch (RuntimeException e) {
             opened.forEach(StatefulConnection::close);
+            Optional.ofNullable(handshakeFailure).filter(not(e::equals)).ifPresent(e::addSuppressed);
             throw e;
         }
     }

@@ -1,7 +1,7 @@
 package io.tagcache.internal.redis.connection;
 
 import io.lettuce.core.RedisCredentials;
-import io.lettuce.core.RedisCredentialsProvider;
+import io.lettuce.core.RedisCredentialsProvider.ImmediateRedisCredentialsProvider;
 import io.lettuce.core.RedisURI;
 import java.time.Duration;
 import java.util.List;
@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.beans.DirectFieldAccessor;
 import org.springframework.data.redis.connection.RedisClusterConfiguration;
 import org.springframework.data.redis.connection.RedisConfiguration;
+import org.springframework.data.redis.connection.RedisPassword;
 import org.springframework.data.redis.connection.RedisSentinelConfiguration;
 import org.springframework.data.redis.connection.RedisSocketConfiguration;
 import org.springframework.data.redis.connection.RedisStandaloneConfiguration;
@@ -106,16 +107,31 @@ final class RedisAddresses {
         client.getClientName().ifPresent(uri::setClientName);
     }
 
-    /** Spring's default drops a user name that has no password, although the factory's own connections send it. */
+    /**
+     * Gives the configured credentials at once. With Spring's default, Lettuce finishes its handshake in the common pool,
+     * where the closing of a refused connection can hide the reason. That default also drops a user name that has no
+     * password, although the factory's own connections send it.
+     */
     private static final class ConfiguredCredentials implements RedisCredentialsProviderFactory {
 
         @Override
-        public @Nullable RedisCredentialsProvider createCredentialsProvider(RedisConfiguration server) {
-            return server instanceof RedisConfiguration.WithAuthentication user
-                            && StringUtils.hasText(user.getUsername())
-                            && !user.getPassword().isPresent()
-                    ? RedisCredentialsProvider.from(() -> RedisCredentials.just(user.getUsername(), new char[0]))
-                    : RedisCredentialsProviderFactory.super.createCredentialsProvider(server);
+        public ImmediateRedisCredentialsProvider createCredentialsProvider(RedisConfiguration server) {
+            return () -> server instanceof RedisConfiguration.WithAuthentication user
+                    ? credentials(user.getUsername(), user.getPassword())
+                    : credentials(null, RedisPassword.none());
+        }
+
+        @Override
+        public ImmediateRedisCredentialsProvider createSentinelCredentialsProvider(RedisSentinelConfiguration server) {
+            return () -> credentials(
+                    server.getSentinelPassword().isPresent() ? server.getSentinelUsername() : null,
+                    server.getSentinelPassword());
+        }
+
+        private static RedisCredentials credentials(@Nullable String user, RedisPassword password) {
+            return StringUtils.hasText(user)
+                    ? RedisCredentials.just(user, password.toOptional().orElse(new char[0]))
+                    : RedisCredentials.just(null, password.toOptional().orElse(null));
         }
     }
 }
