@@ -74,6 +74,8 @@ final class Deployment {
     /** Checks that every key is a hit, and that it comes from the tier that the scenario names. */
     void checkHits() {
         int keys = scenario.keys();
+        // Queued fills and the listing of busy tags look keys up too, and are over within a second.
+        LockSupport.parkNanos(TimeUnit.SECONDS.toNanos(1));
         double before = redis.sum("keyspace_hits");
         expectLoads(0, () -> readAll(nodes.get(0), keys));
         double lookups = redis.sum("keyspace_hits") - before;
