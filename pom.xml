@@ -5,7 +5,7 @@
 
   <groupId>io.tagcache</groupId>
   <artifactId>tagcache-parent</artifactId>
-  <version>0.1.0</version>
+  <version>0.3.0</version>
   <packaging>pom</packaging>
 
   <name>tagcache</name>

@@ -6,7 +6,7 @@
   <parent>
     <groupId>io.tagcache</groupId>
     <artifactId>tagcache-parent</artifactId>
-    <version>0.1.0</version>
+    <version>0.3.0</version>
   </parent>
 
   <artifactId>tagcache-starter</artifactId>
