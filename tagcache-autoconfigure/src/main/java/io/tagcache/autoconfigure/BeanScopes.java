@@ -45,7 +45,7 @@ final class BeanScopes implements ApplicationScopes {
     @Override
     public ScopeSource.OfCache of(String cache) {
         RedisKeyScopes keys = settings.keyScopes(cache);
-        if (!settings.scoped(cache)) {
+        if (!settings.cache(cache).scoped()) {
             return new ScopeSource.OfCache(false, keys.constant(), List.of(), true);
         }
         List<ScopeSource> sources = new ArrayList<>(declared);

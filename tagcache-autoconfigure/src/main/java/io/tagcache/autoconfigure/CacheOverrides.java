@@ -2,15 +2,15 @@ package io.tagcache.autoconfigure;
 
 import static io.tagcache.autoconfigure.WrittenProperty.relaxed;
 
+import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.LinkedHashMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
+import org.springframework.boot.context.properties.bind.Binder;
+import org.springframework.boot.context.properties.source.MapConfigurationPropertySource;
 import org.springframework.core.env.ConfigurableEnvironment;
 
 /**
@@ -20,13 +20,13 @@ import org.springframework.core.env.ConfigurableEnvironment;
 final class CacheOverrides {
 
     private static final Pattern PROPERTY = Pattern.compile("(?i)tagcache[._]caches(?:[._]|(?=\\[))(.+)");
-    private static final Pattern NAME_AND_SETTING =
-            Pattern.compile("(?i)(.+?)[._](?:(?<ttl>ttl)|(?<scoped>scoped)|(?<verified>verified)|(?<derived>derived)"
-                    + "|(?<nulls>cache[-_]?null[-_]?values)|near[._]enabled)");
+
+    /** 'users.near.ttl' is far more likely a setting that does not exist than a cache named 'users.near'. */
     private static final Pattern ENDS_IN_NEAR = Pattern.compile("(?i).*[._]near");
 
     private final ConfigurableEnvironment environment;
-    private final Map<Section, SingleCacheProperties> sections = new LinkedHashMap<>();
+    private final List<Setting> settings = new ArrayList<>();
+    private final SingleCacheProperties defaults = bind(Map.of());
 
     CacheOverrides(ConfigurableEnvironment environment) {
         this.environment = environment;
@@ -39,83 +39,72 @@ final class CacheOverrides {
             return false;
         }
         String text = environment.resolvePlaceholders(property.text());
-        Matcher parts = NAME_AND_SETTING.matcher(ours.group(1));
-        if (!parts.matches()) {
-            if (!text.isBlank()) {
-                throw unknown(property);
+        for (var declared : DeclaredProperties.OF_ONE_CACHE.entrySet()) {
+            String spellings = declared.getKey().replace(".", "[._]").replace("-", "[-_]?");
+            Matcher parts = Pattern.compile("(?i)(.+)[._]" + spellings).matcher(ours.group(1));
+            if (parts.matches() && !ENDS_IN_NEAR.matcher(parts.group(1)).matches()) {
+                SettingValue value = new SettingValue(property.name(), text, property.origin());
+                add(
+                        property,
+                        parts.group(1),
+                        text.isBlank() ? Map.of() : Map.of(declared.getKey(), value.as(declared.getValue())));
+                return true;
             }
-            section(property, ours.group(1));
-            return true;
         }
-        SingleCacheProperties cache = section(property, parts.group(1));
-        if (text.isBlank()) {
-            return true;
+        if (!text.isBlank() || ENDS_IN_NEAR.matcher(ours.group(1)).matches()) {
+            throw unknown(property);
         }
-        SettingValue value = new SettingValue(property.name(), text, property.origin());
-        if (parts.group("ttl") != null) {
-            cache.setTtl(value.ttl());
-        } else if (parts.group("derived") != null) {
-            cache.setDerived(value.flag());
-        } else if (parts.group("scoped") != null) {
-            cache.setScoped(value.flag());
-        } else if (parts.group("verified") != null) {
-            cache.setVerified(value.flag());
-        } else if (parts.group("nulls") != null) {
-            cache.setCacheNullValues(value.flag());
-        } else {
-            cache.getNear().setEnabled(value.flag());
-        }
+        add(property, ours.group(1), Map.of());
         return true;
+    }
+
+    private void add(WrittenProperty property, String name, Map<String, Object> value) {
+        boolean bracketed = name.startsWith("[") && name.endsWith("]");
+        int precedence = environment.getPropertySources().precedenceOf(property.source());
+        settings.add(new Setting(
+                bracketed ? name.substring(1, name.length() - 1) : name, bracketed, property, precedence, value));
     }
 
     /** {@return the names of the configured caches, but for those whose spelling an environment variable has lost} */
     List<String> names() {
-        return sections.keySet().stream()
-                .filter(section -> !section.variable())
-                .map(Section::name)
+        return settings.stream()
+                .filter(setting -> !setting.property().isEnvironmentVariable())
+                .map(Setting::cache)
                 .toList();
     }
 
-    /** Finds a cache's setting in the first source that has it. Within a source, the exact name wins. */
-    <T> Optional<T> find(String cache, Function<SingleCacheProperties, @Nullable T> setting) {
-        return sections.entrySet().stream()
-                .filter(entry -> entry.getKey().appliesTo(cache))
-                .sorted(Map.Entry.comparingByKey(Comparator.comparingInt(Section::precedence)
-                        .thenComparing(section -> !section.name().equals(cache))))
-                .flatMap(entry -> Optional.ofNullable(setting.apply(entry.getValue())).stream())
-                .findFirst();
+    /** Takes each of a cache's settings from the first source that has it. Within a source, the exact name wins. */
+    SingleCacheProperties of(String cache) {
+        Map<String, Object> values = new HashMap<>();
+        settings.stream()
+                .filter(setting -> setting.appliesTo(cache))
+                .sorted(Comparator.comparingInt(Setting::precedence)
+                        .thenComparing(setting -> !setting.cache().equals(cache)))
+                .forEachOrdered(setting -> setting.value().forEach(values::putIfAbsent));
+        return values.isEmpty() ? defaults : bind(values);
     }
 
     boolean anyEnablesNear() {
-        return sections.values().stream()
-                .anyMatch(cache -> Boolean.TRUE.equals(cache.getNear().getEnabled()));
+        return settings.stream().anyMatch(setting -> setting.value().equals(Map.of("near.enabled", true)));
     }
 
-    private SingleCacheProperties section(WrittenProperty property, String written) {
-        boolean bracketed = written.startsWith("[") && written.endsWith("]");
-        // 'users.near.ttl' is far more likely a setting that does not exist than a cache named 'users.near'.
-        if (!bracketed && ENDS_IN_NEAR.matcher(written).matches()) {
-            throw unknown(property);
-        }
-        Section section = new Section(
-                bracketed ? written.substring(1, written.length() - 1) : written,
-                bracketed,
-                property.isEnvironmentVariable(),
-                environment.getPropertySources().precedenceOf(property.source()));
-        return sections.computeIfAbsent(section, key -> new SingleCacheProperties());
+    private static SingleCacheProperties bind(Map<String, Object> values) {
+        return new Binder(new MapConfigurationPropertySource(values)).bindOrCreate("", SingleCacheProperties.class);
     }
 
     private static StartupException unknown(WrittenProperty property) {
         return property.invalid(
                 "is unknown",
-                "After the cache's name, write .ttl, .cache-null-values, .scoped, .derived, .verified or .near.enabled."
+                "After the cache's name, write .ttl, .cache-null-values, .scoped, .derived, .verified, .copy or .near.enabled."
                         + " In a .properties file, write a colon in the name as '\\:'.");
     }
 
-    private record Section(String name, boolean bracketed, boolean variable, int precedence) {
+    /** One property of a cache. Its value is a map from the setting's name, and is empty if the property is blank. */
+    private record Setting(
+            String cache, boolean bracketed, WrittenProperty property, int precedence, Map<String, Object> value) {
 
-        boolean appliesTo(String cache) {
-            return bracketed ? name.equals(cache) : relaxed(name).equals(relaxed(cache));
+        boolean appliesTo(String name) {
+            return bracketed ? cache.equals(name) : relaxed(cache).equals(relaxed(name));
         }
     }
 }

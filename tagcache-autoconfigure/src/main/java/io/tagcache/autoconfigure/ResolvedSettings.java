@@ -46,21 +46,21 @@ final class ResolvedSettings {
         boot = new RedisCacheManagerSettings(binder, beans);
         List<String> ownPackages = ApplicationPackages.of(beans);
         applicationName = applicationName(binder, ownPackages);
-        defaultKeyPrefix = properties.getKeyPrefix() == null;
-        keyPrefix = Objects.requireNonNullElseGet(properties.getKeyPrefix(), () -> boot.keyPrefix() + applicationName);
+        defaultKeyPrefix = properties.keyPrefix() == null;
+        keyPrefix = Objects.requireNonNullElseGet(properties.keyPrefix(), () -> boot.keyPrefix() + applicationName);
         allowedPackages = union(
                 ownPackages,
-                properties.getAllowedPackages().stream()
+                properties.allowedPackages().stream()
                         .filter(StringUtils::hasText)
                         .map(ResolvedSettings::packageName)
                         .toList());
         cacheNames = union(boot.cacheNames(), overrides.names());
-        defaultTtl = Optional.ofNullable(properties.getDefaultTtl())
+        defaultTtl = Optional.ofNullable(properties.defaultTtl())
                 .map(TtlFunction::just)
                 .or(boot::defaultTtl)
                 .orElse(TtlFunction.just(DEFAULT_TTL));
-        cacheNullValues = Objects.requireNonNullElse(properties.getCacheNullValues(), boot.cacheNullValuesByDefault());
-        nearEnabled = properties.getNear().isEnabled();
+        cacheNullValues = Objects.requireNonNullElse(properties.cacheNullValues(), boot.cacheNullValuesByDefault());
+        nearEnabled = properties.near().enabled();
     }
 
     String keyPrefix() {
@@ -75,16 +75,9 @@ final class ResolvedSettings {
         return applicationName;
     }
 
-    boolean derived(String cache) {
-        return overrides.find(cache, SingleCacheProperties::getDerived).orElse(true);
-    }
-
-    boolean scoped(String cache) {
-        return overrides.find(cache, SingleCacheProperties::getScoped).orElse(true);
-    }
-
-    boolean verified(String cache) {
-        return overrides.find(cache, SingleCacheProperties::getVerified).orElse(true);
+    /** {@return what {@code tagcache.caches.<name>.*} says of a cache} */
+    SingleCacheProperties cache(String name) {
+        return overrides.of(name);
     }
 
     RedisKeyScopes keyScopes(String cache) {
@@ -102,22 +95,20 @@ final class ResolvedSettings {
     }
 
     TtlFunction ttl(String cache) {
-        return overrides
-                .find(cache, SingleCacheProperties::getTtl)
+        return Optional.ofNullable(cache(cache).ttl())
                 .map(TtlFunction::just)
                 .or(() -> boot.ttl(cache))
                 .orElse(defaultTtl);
     }
 
     boolean cacheNullValues(String cache) {
-        return overrides
-                .find(cache, SingleCacheProperties::getCacheNullValues)
+        return Optional.ofNullable(cache(cache).cacheNullValues())
                 .or(() -> boot.cacheNullValues(cache))
                 .orElse(cacheNullValues);
     }
 
     boolean nearEnabled(String cache) {
-        return overrides.find(cache, single -> single.getNear().getEnabled()).orElse(nearEnabled);
+        return Objects.requireNonNullElse(cache(cache).near().enabled(), nearEnabled);
     }
 
     /** {@return whether any cache uses the near tier, so that this node needs a lease} */

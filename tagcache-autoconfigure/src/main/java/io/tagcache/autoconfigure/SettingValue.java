@@ -1,8 +1,9 @@
 package io.tagcache.autoconfigure;
 
+import java.lang.reflect.Parameter;
 import java.math.BigDecimal;
 import java.time.Duration;
-import java.util.EnumSet;
+import java.util.Arrays;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.function.Function;
@@ -12,6 +13,7 @@ import org.springframework.boot.convert.ApplicationConversionService;
 import org.springframework.boot.convert.DurationStyle;
 import org.springframework.boot.origin.Origin;
 import org.springframework.core.convert.ConversionException;
+import org.springframework.util.ClassUtils;
 import org.springframework.util.StringUtils;
 import org.springframework.util.unit.DataSize;
 
@@ -26,32 +28,41 @@ record SettingValue(String property, String text, @Nullable Origin origin) {
     /** The JVM's 64m and Kubernetes' 64Mi, which are Boot's 64MB: all count in powers of two. */
     private static final Pattern SHORT_UNIT = Pattern.compile("([KMGT])(IB?)?$");
 
-    Duration duration(String min, String max) {
-        return measure(
-                DurationStyle::detectAndParse,
-                min,
-                max,
-                "Write a whole number and one of ms, s, m, h or d, such as 90s or 10m, or an ISO-8601 duration such as PT1H30M.");
+    /** Reads the value as the type of a declared property. A whole number is a count, and any other number a share. */
+    Object as(Parameter declared) {
+        Class<?> type = ClassUtils.resolvePrimitiveIfNecessary(declared.getType());
+        if (type == Duration.class) {
+            return measure(
+                    DurationStyle::detectAndParse,
+                    declared.getAnnotation(Range.class),
+                    "Write a whole number and one of ms, s, m, h or d, such as 90s or 10m, or an ISO-8601 duration such as PT1H30M.");
+        }
+        if (type == DataSize.class) {
+            return size(declared.getAnnotation(Range.class));
+        }
+        if (type == Integer.class) {
+            return count();
+        }
+        if (type == Double.class) {
+            return share();
+        }
+        if (type == Boolean.class) {
+            return convert(text, type, "is neither true nor false", "Write true or false.");
+        }
+        if (type.isEnum()) {
+            String constants = Arrays.toString(type.getEnumConstants()).toLowerCase(Locale.ROOT);
+            return convert(resolvedText(), type, "is unknown", "Write one of " + constants + ".");
+        }
+        return resolvedText();
     }
 
-    /** Reads a time to live. */
-    Duration ttl() {
-        return duration("1ms", ResolvedSettings.NO_EXPIRY.toDays() + "d");
-    }
-
-    DataSize size(String min, String max) {
-        return measure(
+    private DataSize size(Range range) {
+        DataSize size = measure(
                 written -> DataSize.parse(SHORT_UNIT.matcher(written).replaceFirst("$1B")),
-                min,
-                max,
+                range,
                 "Write a whole number and one of B, KB, MB or GB, such as 64MB.");
-    }
-
-    /** Reads the size of something that is kept on the heap. */
-    DataSize partOfHeap() {
-        DataSize size = size("1KB", "1TB");
         DataSize heap = DataSize.ofBytes(Runtime.getRuntime().maxMemory());
-        if (size.compareTo(heap) >= 0) {
+        if (range.onHeap() && size.compareTo(heap) >= 0) {
             throw invalid(
                     "does not fit in this JVM's heap of " + heap.toMegabytes() + "MB",
                     "Give a size that leaves room for the application, such as " + heap.toMegabytes() / 4
@@ -61,7 +72,7 @@ record SettingValue(String property, String text, @Nullable Origin origin) {
     }
 
     /** Reads a number from 0 to 1, or a percentage. */
-    double share() {
+    private double share() {
         String action = "Write a number from 0 to 1, such as 0.01, or a percentage, such as 1%.";
         String compact = StringUtils.trimAllWhitespace(resolvedText());
         BigDecimal share;
@@ -78,18 +89,16 @@ record SettingValue(String property, String text, @Nullable Origin origin) {
         return share.doubleValue();
     }
 
-    <E extends Enum<E>> E oneOf(Class<E> type) {
+    private Object convert(String written, Class<?> type, String problem, String action) {
         try {
             return Objects.requireNonNull(
-                    ApplicationConversionService.getSharedInstance().convert(resolvedText(), type));
+                    ApplicationConversionService.getSharedInstance().convert(written, type));
         } catch (ConversionException e) {
-            throw invalid(
-                    "is unknown",
-                    "Write one of " + EnumSet.allOf(type).toString().toLowerCase(Locale.ROOT) + ".");
+            throw invalid(problem, action);
         }
     }
 
-    int count() {
+    private int count() {
         String action = "Write a whole number from 1 to " + Integer.MAX_VALUE + ", with no separators.";
         int count;
         try {
@@ -103,17 +112,8 @@ record SettingValue(String property, String text, @Nullable Origin origin) {
         return count;
     }
 
-    boolean flag() {
-        try {
-            return Boolean.TRUE.equals(
-                    ApplicationConversionService.getSharedInstance().convert(text, Boolean.class));
-        } catch (ConversionException e) {
-            throw invalid("is neither true nor false", "Write true or false.");
-        }
-    }
-
     /** Reads text. Boot leaves a placeholder that it cannot resolve as it is, and every deployment would share that. */
-    String resolvedText() {
+    private String resolvedText() {
         if (text.contains("${")) {
             throw invalid("has a placeholder that is not set", "Set it, or give it a default, as in ${NAME:default}.");
         }
@@ -124,7 +124,7 @@ record SettingValue(String property, String text, @Nullable Origin origin) {
         return StartupException.ofProperty(property, origin, "is '" + text + "', which " + problem, action);
     }
 
-    private <T extends Comparable<T>> T measure(Function<String, T> parser, String min, String max, String spelling) {
+    private <T extends Comparable<T>> T measure(Function<String, T> parser, Range range, String spelling) {
         String compact = StringUtils.trimAllWhitespace(resolvedText()).toUpperCase(Locale.ROOT);
         if (BARE_NUMBER.matcher(compact).matches()) {
             throw invalid("has no unit", spelling);
@@ -135,8 +135,8 @@ record SettingValue(String property, String text, @Nullable Origin origin) {
         } catch (IllegalArgumentException e) {
             throw invalid("cannot be read", spelling);
         }
-        if (value.compareTo(parser.apply(min)) < 0 || value.compareTo(parser.apply(max)) > 0) {
-            throw invalid("is out of range", "Give a value from " + min + " to " + max + ".");
+        if (value.compareTo(parser.apply(range.min())) < 0 || value.compareTo(parser.apply(range.max())) > 0) {
+            throw invalid("is out of range", "Give a value from " + range.min() + " to " + range.max() + ".");
         }
         return value;
     }

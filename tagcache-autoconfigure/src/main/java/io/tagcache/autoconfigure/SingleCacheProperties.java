@@ -2,83 +2,33 @@ package io.tagcache.autoconfigure;
 
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
+import org.springframework.boot.context.properties.bind.DefaultValue;
 
-/** The {@code tagcache.caches.<name>.*} properties. One that is null is taken from {@link TagCacheProperties}. */
-public class SingleCacheProperties {
+/**
+ * The {@code tagcache.caches.<name>.*} properties. One that is null is taken from {@link TagCacheProperties}.
+ *
+ * @param ttl Time to live of this cache's entries.
+ * @param cacheNullValues Whether null results are cached in this cache.
+ * @param scoped Whether each scope has its own entries. With false, all callers share them.
+ * @param derived Whether entries get the tags that tagcache-jdbc derives from SQL. With false, they have named tags only.
+ * @param verified Whether tagcache.verify.rate applies to this cache. Turn it off for data that is meant to be stale until it
+ *     expires.
+ * @param copy Whether each caller gets its own copy of a mutable value. With false, near hits all return the same object.
+ * @param near This cache's use of the in-process tier.
+ */
+public record SingleCacheProperties(
+        @Range(min = "1ms", max = "36500d") @Nullable Duration ttl,
+        @Nullable Boolean cacheNullValues,
+        @DefaultValue("true") boolean scoped,
+        @DefaultValue("true") boolean derived,
+        @DefaultValue("true") boolean verified,
+        @DefaultValue("true") boolean copy,
+        @DefaultValue Near near) {
 
-    /** Time to live of this cache's entries. */
-    private @Nullable Duration ttl;
-
-    /** Whether null results are cached in this cache. */
-    private @Nullable Boolean cacheNullValues;
-
-    /** Whether each scope has its own entries. With false, all callers share them. */
-    private @Nullable Boolean scoped;
-
-    /** Whether entries get the tags that tagcache-jdbc derives from SQL. With false, they have named tags only. */
-    private @Nullable Boolean derived;
-
-    /** Whether tagcache.verify.rate applies to this cache. Turn it off for data that is meant to be stale until it expires. */
-    private @Nullable Boolean verified;
-
-    private final Near near = new Near();
-
-    public @Nullable Duration getTtl() {
-        return ttl;
-    }
-
-    public void setTtl(@Nullable Duration ttl) {
-        this.ttl = ttl;
-    }
-
-    public @Nullable Boolean getCacheNullValues() {
-        return cacheNullValues;
-    }
-
-    public void setCacheNullValues(@Nullable Boolean cacheNullValues) {
-        this.cacheNullValues = cacheNullValues;
-    }
-
-    public @Nullable Boolean getDerived() {
-        return derived;
-    }
-
-    public void setDerived(@Nullable Boolean derived) {
-        this.derived = derived;
-    }
-
-    public @Nullable Boolean getScoped() {
-        return scoped;
-    }
-
-    public void setScoped(@Nullable Boolean scoped) {
-        this.scoped = scoped;
-    }
-
-    public @Nullable Boolean getVerified() {
-        return verified;
-    }
-
-    public void setVerified(@Nullable Boolean verified) {
-        this.verified = verified;
-    }
-
-    public Near getNear() {
-        return near;
-    }
-
-    /** This cache's use of the in-process tier. */
-    public static class Near {
-
-        /** Whether this cache's hot entries are also kept in this JVM. */
-        private @Nullable Boolean enabled;
-
-        public @Nullable Boolean getEnabled() {
-            return enabled;
-        }
-
-        public void setEnabled(@Nullable Boolean enabled) {
-            this.enabled = enabled;
-        }
-    }
+    /**
+     * A cache's use of the in-process tier.
+     *
+     * @param enabled Whether this cache's hot entries are also kept in this JVM.
+     */
+    public record Near(@Nullable Boolean enabled) {}
 }

@@ -36,12 +36,12 @@ final class StoreConfiguration {
             ResolvedSettings settings,
             ObjectProvider<ValueCodec> codec,
             ConfigurableApplicationContext context) {
-        NearCache near = new NearCache(properties.getNear().getMaxSize().toBytes());
+        NearCache near = new NearCache(properties.near().maxBytes());
         Values values = new Values(
                 codec.getIfAvailable(),
                 Objects.requireNonNull(context.getClassLoader()),
                 settings.allowedPackages(),
-                properties.getLimits().getValueSize().toBytes());
+                properties.limits().valueSize().toBytes());
         prepare(values);
         CoreSettings core = new CoreSettings(
                 settings.cacheNames(),
@@ -49,16 +49,15 @@ final class StoreConfiguration {
                         settings.ttl(name)::getTimeToLive,
                         settings.cacheNullValues(name),
                         settings.nearEnabled(name),
-                        settings.verified(name),
-                        settings.derived(name)),
-                properties.getLock().getWait(),
-                properties.getLimits().getTags(),
-                properties.getLimits().getTagLength(),
-                properties.getReplicaLag(),
+                        settings.cache(name).verified(),
+                        settings.cache(name).derived()),
+                properties.lock().maxWait(),
+                properties.limits().tags(),
+                properties.limits().tagLength(),
+                properties.replicaLag(),
                 new CoreSettings.Verify(
-                        properties.getVerify().getRate(),
-                        properties.getVerify().getOnStale() == TagCacheProperties.OnStale.FAIL));
-        Store store = properties.getStore() == TagCacheProperties.Store.LOCAL
+                        properties.verify().rate(), properties.verify().onStale() == TagCacheProperties.OnStale.FAIL));
+        Store store = properties.store() == TagCacheProperties.Store.LOCAL
                 ? new LocalStore(near, values)
                 : new RedisStore(RedisConnectionSource.find(context), redisSettings(properties, settings), near.log());
         return new DefaultTagCacheManager(store, near, values, core, hooks(settings, context));
@@ -101,12 +100,12 @@ final class StoreConfiguration {
         return new RedisSettings(
                 settings.keyPrefix(),
                 settings.anyNearEnabled(),
-                properties.getNear().getLease(),
-                properties.getRedis().getTimeout(),
-                properties.getRedis().getConnectTimeout(),
-                properties.getLock().getExpiry(),
-                properties.getRedis().getMaxUndelivered(),
-                properties.getReplicaLag());
+                properties.near().lease(),
+                properties.redis().timeout(),
+                properties.redis().connectTimeout(),
+                properties.lock().expiry(),
+                properties.redis().maxUndelivered(),
+                properties.replicaLag());
     }
 
     private static ApplicationHooks hooks(ResolvedSettings settings, ConfigurableApplicationContext context) {

@@ -1,133 +1,47 @@
 package io.tagcache.autoconfigure;
 
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.ConfigurationProperties;
+import org.springframework.boot.context.properties.bind.DefaultValue;
+import org.springframework.boot.context.properties.bind.Name;
 import org.springframework.util.unit.DataSize;
 
-/** The {@code tagcache.*} properties. Those of single caches are in {@link SingleCacheProperties}. */
+/**
+ * The {@code tagcache.*} properties. Those of single caches are in {@link SingleCacheProperties}.
+ *
+ * @param enabled Whether to cache. If false, methods just run, and TagCacheManager can still be injected.
+ * @param store Where entries are kept.
+ * @param keyPrefix Start of every Redis key. Applications share entries and tags only if they share it. Defaults to
+ *     spring.application.name, else the main class's package, after any spring.cache.redis.key-prefix.
+ * @param defaultTtl Time to live of entries that are given no other. Defaults to spring.cache.redis.time-to-live, else 1h.
+ * @param cacheNullValues Whether null results are cached. Defaults to spring.cache.redis.cache-null-values, else true.
+ * @param allowedPackages Packages whose classes may be decoded, beyond the application's own packages, declared return
+ *     types, and the value types of the JDK and Spring.
+ * @param replicaLag How far the database's read replicas may be behind. Each eviction is repeated after that long.
+ * @param near The in-process tier.
+ * @param redis How Redis is used.
+ * @param lock The lock that lets one caller load a cold key.
+ * @param limits The largest entry that is cached.
+ * @param verify The comparison of hits with fresh results.
+ * @param jdbc Tags that are derived from SQL.
+ */
 @ConfigurationProperties("tagcache")
-public class TagCacheProperties {
-
-    /** Whether to cache. If false, methods just run, and TagCacheManager can still be injected. */
-    private boolean enabled = true;
-
-    /** Where entries are kept. */
-    private Store store = Store.REDIS;
-
-    /**
-     * Start of every Redis key. Applications share entries and tags only if they share it. Defaults to
-     * spring.application.name, else the main class's package, after any spring.cache.redis.key-prefix.
-     */
-    private @Nullable String keyPrefix;
-
-    /** Time to live of entries that are given no other. Defaults to spring.cache.redis.time-to-live, else 1h. */
-    private @Nullable Duration defaultTtl;
-
-    /** Whether null results are cached. Defaults to spring.cache.redis.cache-null-values, else true. */
-    private @Nullable Boolean cacheNullValues;
-
-    /**
-     * Packages whose classes may be decoded, beyond the application's own packages, declared return types, and the
-     * value types of the JDK and Spring.
-     */
-    private List<String> allowedPackages = new ArrayList<>();
-
-    /** How far the database's read replicas may be behind. Each eviction is repeated after that long. */
-    private Duration replicaLag = Duration.ofSeconds(0);
-
-    private final Near near = new Near();
-
-    private final Redis redis = new Redis();
-
-    private final Lock lock = new Lock();
-
-    private final Limits limits = new Limits();
-    private final Verify verify = new Verify();
-
-    private final Jdbc jdbc = new Jdbc();
-
-    public boolean isEnabled() {
-        return enabled;
-    }
-
-    public void setEnabled(boolean enabled) {
-        this.enabled = enabled;
-    }
-
-    public Store getStore() {
-        return store;
-    }
-
-    public void setStore(Store store) {
-        this.store = store;
-    }
-
-    public @Nullable String getKeyPrefix() {
-        return keyPrefix;
-    }
-
-    public void setKeyPrefix(@Nullable String keyPrefix) {
-        this.keyPrefix = keyPrefix;
-    }
-
-    public @Nullable Duration getDefaultTtl() {
-        return defaultTtl;
-    }
-
-    public void setDefaultTtl(@Nullable Duration defaultTtl) {
-        this.defaultTtl = defaultTtl;
-    }
-
-    public @Nullable Boolean getCacheNullValues() {
-        return cacheNullValues;
-    }
-
-    public void setCacheNullValues(@Nullable Boolean cacheNullValues) {
-        this.cacheNullValues = cacheNullValues;
-    }
-
-    public List<String> getAllowedPackages() {
-        return allowedPackages;
-    }
-
-    public void setAllowedPackages(List<String> allowedPackages) {
-        this.allowedPackages = allowedPackages;
-    }
-
-    public Duration getReplicaLag() {
-        return replicaLag;
-    }
-
-    public void setReplicaLag(Duration replicaLag) {
-        this.replicaLag = replicaLag;
-    }
-
-    public Near getNear() {
-        return near;
-    }
-
-    public Redis getRedis() {
-        return redis;
-    }
-
-    public Lock getLock() {
-        return lock;
-    }
-
-    public Limits getLimits() {
-        return limits;
-    }
-
-    public Jdbc getJdbc() {
-        return jdbc;
-    }
-
-    public Verify getVerify() {
-        return verify;
-    }
+public record TagCacheProperties(
+        @DefaultValue("true") boolean enabled,
+        @DefaultValue("redis") Store store,
+        @Nullable String keyPrefix,
+        @Range(min = "1ms", max = "36500d") @Nullable Duration defaultTtl,
+        @Nullable Boolean cacheNullValues,
+        @DefaultValue List<String> allowedPackages,
+        @DefaultValue("0s") @Range(min = "0s", max = "10m") Duration replicaLag,
+        @DefaultValue Near near,
+        @DefaultValue Redis redis,
+        @DefaultValue Lock lock,
+        @DefaultValue Limits limits,
+        @DefaultValue Verify verify,
+        @DefaultValue Jdbc jdbc) {
 
     /** Where entries are kept. */
     public enum Store {
@@ -139,173 +53,87 @@ public class TagCacheProperties {
         LOCAL
     }
 
-    /** The in-process tier. */
-    public static class Near {
+    /**
+     * The in-process tier. Heartbeats cannot keep a shorter lease alive than its range allows, and a dead node stalls
+     * evictions for the whole of a longer one.
+     *
+     * @param enabled Whether hot entries are also kept in this JVM.
+     * @param maxSize Size of the near cache, for all caches together. Defaults to an eighth of the heap, and at most 64MB.
+     * @param lease How long a node serves near hits without hearing from Redis, and so the longest that a dead node delays
+     *     an eviction.
+     */
+    public record Near(
+            @DefaultValue("true") boolean enabled,
 
-        /** Whether hot entries are also kept in this JVM. */
-        private boolean enabled = true;
+            @Range(min = "1KB", max = "1TB", onHeap = true) @Nullable
+            DataSize maxSize,
 
-        /** Size of the near cache, for all caches together. */
-        private DataSize maxSize = DataSize.ofMegabytes(64);
+            @DefaultValue("1s") @Range(min = "100ms", max = "1m")
+            Duration lease) {
 
-        /**
-         * How long a node serves near hits without hearing from Redis, and so the longest that a dead node delays an
-         * eviction.
-         */
-        private Duration lease = Duration.ofSeconds(1);
-
-        public boolean isEnabled() {
-            return enabled;
-        }
-
-        public void setEnabled(boolean enabled) {
-            this.enabled = enabled;
-        }
-
-        public DataSize getMaxSize() {
-            return maxSize;
-        }
-
-        public void setMaxSize(DataSize maxSize) {
-            this.maxSize = maxSize;
-        }
-
-        public Duration getLease() {
-            return lease;
-        }
-
-        public void setLease(Duration lease) {
-            this.lease = lease;
+        long maxBytes() {
+            return maxSize != null
+                    ? maxSize.toBytes()
+                    : Math.min(
+                            Runtime.getRuntime().maxMemory() / 8,
+                            DataSize.ofMegabytes(64).toBytes());
         }
     }
 
-    /** How Redis is used. Its address and credentials come from {@code spring.data.redis.*}. */
-    public static class Redis {
+    /**
+     * How Redis is used. Its address and credentials come from {@code spring.data.redis.*}.
+     *
+     * @param timeout How long to wait for a reply before calling the method instead.
+     * @param connectTimeout How long to wait for a connection.
+     * @param maxUndelivered Number of evicted tags to keep for replay while Redis is unreachable. Past it, the replay evicts
+     *     everything.
+     */
+    public record Redis(
+            @DefaultValue("400ms") @Range(min = "1ms", max = "10m")
+            Duration timeout,
 
-        /** How long to wait for a reply before calling the method instead. */
-        private Duration timeout = Duration.ofMillis(400);
+            @DefaultValue("2s") @Range(min = "1ms", max = "10m")
+            Duration connectTimeout,
 
-        /** How long to wait for a connection. */
-        private Duration connectTimeout = Duration.ofSeconds(2);
+            @DefaultValue("100000") int maxUndelivered) {}
 
-        /**
-         * Number of evicted tags to keep for replay while Redis is unreachable. Past it, the replay evicts everything.
-         */
-        private int maxUndelivered = 100_000;
+    /**
+     * The lock that lets one caller load a cold key.
+     *
+     * @param maxWait How long a node's callers wait for a load before one more of them starts another.
+     * @param expiry How long a load lock outlives a holder that has died. A living holder renews it.
+     */
+    public record Lock(
+            // No component of a record may be called "wait".
+            @Name("wait") @DefaultValue("5s") @Range(min = "1ms", max = "1h")
+            Duration maxWait,
 
-        public Duration getTimeout() {
-            return timeout;
-        }
+            @DefaultValue("3s") @Range(min = "100ms", max = "1h")
+            Duration expiry) {}
 
-        public void setTimeout(Duration timeout) {
-            this.timeout = timeout;
-        }
+    /**
+     * The largest entry that is cached. Its value and its tags share one Redis string, which holds 512MB.
+     *
+     * @param valueSize Largest encoded value.
+     * @param tags Largest number of tags on one entry, inherited ones included.
+     * @param tagLength Longest tag, in characters.
+     */
+    public record Limits(
+            @DefaultValue("32MB") @Range(min = "1B", max = "256MB")
+            DataSize valueSize,
 
-        public Duration getConnectTimeout() {
-            return connectTimeout;
-        }
+            @DefaultValue("50000") int tags,
+            @DefaultValue("4096") int tagLength) {}
 
-        public void setConnectTimeout(Duration connectTimeout) {
-            this.connectTimeout = connectTimeout;
-        }
-
-        public int getMaxUndelivered() {
-            return maxUndelivered;
-        }
-
-        public void setMaxUndelivered(int maxUndelivered) {
-            this.maxUndelivered = maxUndelivered;
-        }
-    }
-
-    /** The lock that lets one caller load a cold key. */
-    public static class Lock {
-
-        /** How long a node's callers wait for a load before one more of them starts another. */
-        private Duration wait = Duration.ofSeconds(5);
-
-        /** How long a load lock outlives a holder that has died. A living holder renews it. */
-        private Duration expiry = Duration.ofSeconds(3);
-
-        public Duration getWait() {
-            return wait;
-        }
-
-        public void setWait(Duration wait) {
-            this.wait = wait;
-        }
-
-        public Duration getExpiry() {
-            return expiry;
-        }
-
-        public void setExpiry(Duration expiry) {
-            this.expiry = expiry;
-        }
-    }
-
-    /** The largest entry that is cached. */
-    public static class Limits {
-
-        /** Largest encoded value. */
-        private DataSize valueSize = DataSize.ofMegabytes(32);
-
-        /** Largest number of tags on one entry, inherited ones included. */
-        private int tags = 50_000;
-
-        /** Longest tag, in characters. */
-        private int tagLength = 4096;
-
-        public DataSize getValueSize() {
-            return valueSize;
-        }
-
-        public void setValueSize(DataSize valueSize) {
-            this.valueSize = valueSize;
-        }
-
-        public int getTags() {
-            return tags;
-        }
-
-        public void setTags(int tags) {
-            this.tags = tags;
-        }
-
-        public int getTagLength() {
-            return tagLength;
-        }
-
-        public void setTagLength(int tagLength) {
-            this.tagLength = tagLength;
-        }
-    }
-
-    /** The comparison of hits with fresh results, which finds missing evictions. */
-    public static class Verify {
-
-        /** Share of hits, from 0 to 1, that also run their method and are compared with its result. */
-        private double rate = 0;
-
-        /** What a stale hit leads to, besides the replacement of its entry. */
-        private OnStale onStale = OnStale.WARN;
-
-        public double getRate() {
-            return rate;
-        }
-
-        public void setRate(double rate) {
-            this.rate = rate;
-        }
-
-        public OnStale getOnStale() {
-            return onStale;
-        }
-
-        public void setOnStale(OnStale onStale) {
-            this.onStale = onStale;
-        }
-    }
+    /**
+     * The comparison of hits with fresh results, which finds missing evictions.
+     *
+     * @param rate Share of hits, from 0 to 1, that also run their method and are compared with its result.
+     * @param onStale What a stale hit leads to, besides the replacement of its entry.
+     */
+    public record Verify(
+            @DefaultValue("0") double rate,
+            @DefaultValue("warn") OnStale onStale) {}
 
     /** What a stale hit leads to. */
     public enum OnStale {
@@ -315,29 +143,24 @@ public class TagCacheProperties {
         FAIL
     }
 
-    /** Tags that are derived from SQL, if the tagcache-jdbc module is on the class path. */
-    public static class Jdbc {
+    /**
+     * Tags that are derived from SQL, if the tagcache-jdbc module is on the class path.
+     *
+     * @param enabled Whether to follow the SQL of the application's data sources.
+     * @param ignoredTables Tables whose reads give no tags and whose writes evict nothing. A name may have * in it.
+     * @param journal The journal of the database's writes.
+     */
+    public record Jdbc(
+            @DefaultValue("true") boolean enabled,
+            @DefaultValue List<String> ignoredTables,
+            @DefaultValue Journal journal) {
 
-        /** Whether to follow the SQL of the application's data sources. */
-        private boolean enabled = true;
-
-        /** Tables whose reads give no tags and whose writes evict nothing. A name may have * in it. */
-        private List<String> ignoredTables = new ArrayList<>();
-
-        public boolean isEnabled() {
-            return enabled;
-        }
-
-        public void setEnabled(boolean enabled) {
-            this.enabled = enabled;
-        }
-
-        public List<String> getIgnoredTables() {
-            return ignoredTables;
-        }
-
-        public void setIgnoredTables(List<String> ignoredTables) {
-            this.ignoredTables = ignoredTables;
-        }
+        /**
+         * The table in which the database records all writes, whoever makes them.
+         *
+         * @param install Whether this node creates the journal's table and triggers, and keeps them up with the schema. Every
+         *     node uses a journal that it finds.
+         */
+        public record Journal(@DefaultValue("false") boolean install) {}
     }
 }

@@ -7,7 +7,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
 import org.springframework.boot.context.properties.source.ConfigurationPropertySource;
 import org.springframework.core.env.StandardEnvironment;
@@ -17,23 +16,15 @@ final class UnknownProperties {
 
     private static final String PREFIX = "tagcache";
     private static final int MAX_TYPOS = 2;
-    private static final List<String> KNOWN = Stream.concat(
-                    StrictBindHandler.properties().stream(),
-                    Stream.of("tagcache.allowed-packages", "tagcache.jdbc.ignored-tables"))
-            .sorted()
-            .toList();
+    private static final List<String> KNOWN =
+            DeclaredProperties.OF_ALL.keySet().stream().sorted().toList();
     private static final Pattern LIST_ITEM =
             Pattern.compile("(?i)tagcache[._](allowed[-_]?packages|jdbc[._]ignored[-_]?tables)(\\[\\d+]|_\\d+_?)");
-    private static final Pattern SECTION = Pattern.compile("tagcache(\\.(caches|near|redis|lock|limits|verify|jdbc))?");
     private static final Pattern UNDER_SPRING = Pattern.compile("(?i)spring[._](?:cache[._])?(.*)");
     private static final Pattern CONNECTION =
             Pattern.compile("tagcache(redis)?(host|port|url|username|password|database|ssl|cluster|sentinel).*");
 
     private UnknownProperties() {}
-
-    static boolean isSection(String name) {
-        return SECTION.matcher(name).matches();
-    }
 
     static void refuse(WrittenProperty property) {
         if (isRead(property)) {
@@ -45,7 +36,7 @@ final class UnknownProperties {
                     "is under 'spring', where nothing reads it",
                     "Write '" + misplaced.group(1) + "'. In YAML, do not indent 'tagcache:' under 'spring:'.");
         }
-        if (isSection(property.name())) {
+        if (DeclaredProperties.isSection(property.name())) {
             throw property.invalid(
                     "is a section, but has been given a value",
                     "Set a property under it. In YAML, a colon needs a plain space after it.");
@@ -71,7 +62,8 @@ final class UnknownProperties {
 
     private static boolean isRead(WrittenProperty property) {
         if (LIST_ITEM.matcher(property.name()).matches()
-                || (isSection(property.name()) && property.text().isBlank())) {
+                || (DeclaredProperties.isSection(property.name())
+                        && property.text().isBlank())) {
             return true;
         }
         ConfigurationPropertySource source = ConfigurationPropertySource.from(property.source());

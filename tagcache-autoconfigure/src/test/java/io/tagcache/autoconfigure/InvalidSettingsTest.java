@@ -109,8 +109,8 @@ class InvalidSettingsTest {
     void aRateIsANumberOrAPercentage(String rate) {
         assertThat(Settings.from(lines("tagcache.verify.rate=" + rate))
                         .properties()
-                        .getVerify()
-                        .getRate())
+                        .verify()
+                        .rate())
                 .isEqualTo(0.01);
     }
 

@@ -38,7 +38,7 @@ class PropertyTableTest {
             assertThat((String) property.get("description")).endsWith(".");
             Settings settings = Settings.from(
                     Settings.lines(property.get("name") + "=" + property.getOrDefault("defaultValue", "")));
-            assertThat(settings.properties()).usingRecursiveComparison().isEqualTo(new TagCacheProperties());
+            assertThat(settings.properties()).isEqualTo(Settings.from().properties());
         });
     }
 

@@ -50,7 +50,7 @@ class SettingsTest {
         TagCacheProperties properties =
                 Settings.from(yaml("tagcache.near.max-size: " + size)).properties();
 
-        assertThat(properties.getNear().getMaxSize()).isEqualTo(DataSize.ofMegabytes(128));
+        assertThat(properties.near().maxSize()).isEqualTo(DataSize.ofMegabytes(128));
     }
 
     @ParameterizedTest
@@ -73,15 +73,15 @@ class SettingsTest {
 
         assertThat(settings.resolved().ttl("a").getTimeToLive("key", "value")).isEqualTo(TEN_MINUTES);
         assertThat(settings.resolved().allowedPackages()).contains("org.example");
-        assertThat(settings.properties().getNear().getMaxSize()).isEqualTo(DataSize.ofGigabytes(1));
-        assertThat(settings.properties().getStore()).isEqualTo(TagCacheProperties.Store.LOCAL);
+        assertThat(settings.properties().near().maxSize()).isEqualTo(DataSize.ofGigabytes(1));
+        assertThat(settings.properties().store()).isEqualTo(TagCacheProperties.Store.LOCAL);
     }
 
     @Test
     void anEmptySectionInOneSourceDoesNotHideItsValuesInAnother() {
         Settings settings = Settings.from(yaml("tagcache.lock:"), lines("tagcache.lock.wait=10m"));
 
-        assertThat(settings.properties().getLock().getWait()).isEqualTo(TEN_MINUTES);
+        assertThat(settings.properties().lock().maxWait()).isEqualTo(TEN_MINUTES);
     }
 
     @Test
@@ -93,7 +93,7 @@ class SettingsTest {
                         "TAGCACHE_SERVICE_HOST", "service",
                         "TAGCACHE_REDIS_PORT", "tcp://service")));
 
-        assertThat(settings.properties().isEnabled()).isTrue();
+        assertThat(settings.properties().enabled()).isTrue();
     }
 
     @Test
@@ -112,7 +112,7 @@ class SettingsTest {
                     b.ttl:
                 """));
 
-        assertThat(settings.properties()).usingRecursiveComparison().isEqualTo(new TagCacheProperties());
+        assertThat(settings.properties()).isEqualTo(Settings.from().properties());
         assertThat(settings.resolved().cacheNames()).containsExactly("a", "b");
         assertThat(settings.resolved().ttl("b").getTimeToLive("key", "value")).isEqualTo(Duration.ofHours(1));
     }
@@ -180,6 +180,37 @@ class SettingsTest {
         assertThat(settings.ttl("user:Profiles").getTimeToLive("key", "value")).isEqualTo(TEN_MINUTES);
         assertThat(settings.cacheNullValues("user:Profiles")).isFalse();
         assertThat(settings.cacheNames()).containsExactly("user:Profiles");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"scoped", "derived", "verified", "copy"})
+    void aSwitchOfOneCacheLeavesItsOtherSwitchesAndOtherCachesOn(String name) {
+        ResolvedSettings settings =
+                Settings.from(lines("tagcache.caches.a." + name + "=false")).resolved();
+
+        assertThat(settings.cache("b"))
+                .extracting("scoped", "derived", "verified", "copy")
+                .containsOnly(true);
+        assertThat(settings.cache("a")).hasFieldOrPropertyWithValue(name, false);
+        assertThat(settings.cache("a"))
+                .extracting("scoped", "derived", "verified", "copy")
+                .containsOnlyOnce(false);
+    }
+
+    @Test
+    void theJournalIsInstalledOnlyOnRequest() {
+        assertThat(Settings.from(yaml("tagcache.jdbc.journal:"))
+                        .properties()
+                        .jdbc()
+                        .journal()
+                        .install())
+                .isFalse();
+        assertThat(Settings.from(yaml("tagcache.jdbc.journal.install: on"))
+                        .properties()
+                        .jdbc()
+                        .journal()
+                        .install())
+                .isTrue();
     }
 
     @Test
