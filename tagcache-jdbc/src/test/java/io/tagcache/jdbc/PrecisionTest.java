@@ -3,7 +3,6 @@ package io.tagcache.jdbc;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
-import io.tagcache.jdbc.internal.tags.SqlReport.CoarseStatement;
 import io.tagcache.jdbc.testing.Database;
 import io.tagcache.jdbc.testing.Shop;
 import io.tagcache.jdbc.testing.TwoNodes;
@@ -138,11 +137,13 @@ class PrecisionTest {
         nodes.jdbc.update("update audited set name = 'secret' where id = 77");
         nodes.hits("select id from owner_pets where name = 'secret'");
 
-        assertThat(nodes.report().get(0).tables().get(0))
-                .hasToString("TableEvictions[table=code, evictions=20, ofAllRows=20]");
-        assertThat(nodes.report())
-                .flatExtracting(summary -> summary.coarseStatements())
-                .extracting(CoarseStatement::sql, CoarseStatement::kind, CoarseStatement::reason)
+        assertThat(nodes.report().get(0).at("/tables/0"))
+                .hasToString("{\"table\":\"code\",\"evictions\":20,\"ofAllRows\":20}");
+        assertThat(nodes.coarseStatements())
+                .extracting(each -> tuple(
+                        each.path("sql").asText(),
+                        each.path("kind").asText(),
+                        each.path("reason").asText()))
                 .contains(
                         tuple("update audited set name = ? where id = ?", "write", "audited has a trigger"),
                         tuple("select id from owner_pets where name = ?", "read", "owner_pets is a view, or the like"));

@@ -129,11 +129,11 @@ class JpaTest {
             }
         }
         assertThat(reads.loads() - loadsBefore).as("misses").isLessThan(STEPS * calls.size() * 2 / 3);
-        assertThat(nodes.report())
-                .flatExtracting(summary -> summary.coarseStatements())
+        assertThat(nodes.coarseStatements())
+                .map(statement -> statement.path("sql").asText())
                 .as("Hibernate's own statements, but for its DDL, are understood")
-                .allMatch(statement -> statement.sql().matches("(create|alter) .*")
-                        || statement.sql().contains("information_schema"));
+                .allMatch(statement ->
+                        statement.matches("(create|alter) .*") || statement.contains("information_schema"));
     }
 
     @Test

@@ -23,7 +23,20 @@ public enum Database {
                 .toList();
     }
 
-    /** Returns the URL of an empty database that also has a schema named {@code archive}. It may empty the last one. */
+    /** Returns PostgreSQL if it is chosen, and otherwise nothing. */
+    public static List<Database> postgresql() {
+        return chosen().stream().filter(POSTGRESQL::equals).toList();
+    }
+
+    /** Returns MariaDB if it is chosen, and otherwise nothing. */
+    public static List<Database> mariadb() {
+        return chosen().stream().filter(MARIADB::equals).toList();
+    }
+
+    /**
+     * Returns the URL of a new database, which has an empty schema named {@code archive} and the table of {@link
+     * TwoNodes#settle}. It may empty the last one.
+     */
     public String fresh() {
         String name = "test_" + UUID.randomUUID().toString().substring(0, 8);
         String url = switch (this) {
@@ -44,13 +57,22 @@ public enum Database {
                 yield at.formatted("shop");
             }
         };
-        direct(url).execute("create schema archive");
+        direct(url)
+                .batchUpdate(
+                        "create schema archive",
+                        "create table probe (id int primary key, n int)",
+                        "insert into probe values (1, 0), (2, 0)");
         return url;
     }
 
     /** Returns a way to the database that no node sees. */
     public static JdbcTemplate direct(String url) {
         return new JdbcTemplate(new DriverManagerDataSource(url));
+    }
+
+    /** Returns the same URL for another user of a server, who needs no password. */
+    public static String as(String user, String url) {
+        return url.replaceFirst("user=\\w+", "user=" + user);
     }
 
     /** Returns the text that is for this database. */

@@ -19,7 +19,8 @@ final class DatabaseServer {
             for bin in /usr/lib/postgresql/*/bin; do PATH=$bin:$PATH; done
             if [ "$(id -u)" = 0 ]; then chown nobody .; user="setpriv --reuid=nobody --regid=nogroup --clear-groups"; fi
             $user initdb -D data -U test -A trust -E UTF8 --no-locale --no-sync || exit
-            $user postgres -D data -h 127.0.0.1 -p $PORT -k '' -c fsync=off -c jit=off &
+            $user postgres -D data -h 127.0.0.1 -p $PORT -k '' -c fsync=off -c jit=off \\
+              -c max_prepared_transactions=10 &
             """;
 
     private static final String MARIADB = """
