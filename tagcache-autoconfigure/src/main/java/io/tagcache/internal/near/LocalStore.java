@@ -37,6 +37,8 @@ public final class LocalStore implements Store {
     /** The tags of each open intent. */
     private final Map<Object, Collection<String>> intents = new ConcurrentHashMap<>();
 
+    private final Set<String> declared = new HashSet<>();
+
     public LocalStore(NearCache near, Values values) {
         this.near = near;
         this.values = values;
@@ -115,6 +117,7 @@ public final class LocalStore implements Store {
 
     private synchronized Receipt log(Collection<String> tags, Stamp since) {
         if (tags.contains(TagIds.EVERYTHING)) {
+            declared.clear();
             near.log().restart(new Stamp(Header.newToken(), 0));
         }
         Set<String> contested = new HashSet<>();
@@ -151,6 +154,17 @@ public final class LocalStore implements Store {
     public CompletableFuture<Boolean> isIntended(Set<String> tags) {
         return completedFuture(
                 intents.values().stream().flatMap(Collection::stream).anyMatch(tags::contains));
+    }
+
+    @Override
+    public synchronized CompletableFuture<@Nullable Set<String>> declare(Collection<String> names) {
+        declared.addAll(names);
+        return CompletableFuture.<@Nullable Set<String>>completedFuture(Set.copyOf(declared));
+    }
+
+    @Override
+    public boolean hasOlderNodes() {
+        return false;
     }
 
     private @Nullable NearEntry kept(EntryKey key) {

@@ -19,6 +19,9 @@ final class LocalNode {
     /** Numbers the links, so that Redis can ignore an intent that arrives late over an earlier one. */
     final AtomicLong links = new AtomicLong();
 
+    /** Whether the last heartbeat showed a node of version 0.2.0 or earlier. */
+    volatile boolean sawOlderNodes;
+
     LocalNode(RedisSettings settings, LogFollower follower) {
         this.settings = settings;
         this.layout = new KeyLayout(settings.keyPrefix());

@@ -153,6 +153,8 @@ final class LogReader {
                 return exchange(mode == Mode.HEARTBEAT ? mode : Mode.READ);
             }
             if (mode == Mode.HEARTBEAT) {
+                // Early in an epoch, the other nodes may not have listed themselves again yet.
+                self.sawOlderNodes = answer.code() > 0 || (self.sawOlderNodes && reply.quietUntil() > reply.now());
                 onHeartbeat(reply, sentAt);
             }
             return CompletableFuture.completedFuture(self.follower.position());

@@ -18,6 +18,7 @@ import io.tagcache.internal.store.Receipt;
 import io.tagcache.internal.store.Stamp;
 import io.tagcache.internal.store.Store;
 import io.tagcache.internal.store.StoreStatus;
+import io.tagcache.internal.store.TagIds;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.Collections;
@@ -27,6 +28,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
 
@@ -232,6 +234,28 @@ public final class RedisStore implements Store {
                 pipeline ->
                         Intents.inRedis(pipeline).thenApply(open -> open == null || !Collections.disjoint(tags, open)),
                 true);
+    }
+
+    @Override
+    public CompletableFuture<@Nullable Set<String>> declare(Collection<String> names) {
+        LogReader log = breaker.forChores();
+        if (log == null) {
+            return CompletableFuture.<@Nullable Set<String>>completedFuture(null);
+        }
+        return log.pipeline()
+                .run(log.step(
+                        Script.DECLARE,
+                        KeyLayout.join(names.stream().map(TagIds::escape).toList())))
+                .<@Nullable Set<String>>handle((reply, error) -> error != null
+                        ? null
+                        : KeyLayout.split(reply.text()).stream()
+                                .map(TagIds::unescape)
+                                .collect(Collectors.toSet()));
+    }
+
+    @Override
+    public boolean hasOlderNodes() {
+        return breaker.forReads() == null || self.sawOlderNodes;
     }
 
     @Override

@@ -22,6 +22,7 @@ enum Script {
     INTENDED("intents"),
     EVICT("mint", "log"),
     CLOSE("mint", "log"),
+    DECLARE("mint", "log"),
     HISTORY("mint", "log"),
     UNLOCK("unlock"),
     RENEW,

@@ -78,6 +78,15 @@ public interface Store extends AutoCloseable {
     /** Gives whether some node has an open intent with one of these tags, or true if the store cannot tell. */
     CompletableFuture<Boolean> isIntended(Set<String> tags);
 
+    /**
+     * Adds a few short names to a set that all nodes share and that lasts exactly as long as the epoch. Gives the whole
+     * set, or null in an outage. With no names it only reads.
+     */
+    CompletableFuture<@Nullable Set<String>> declare(Collection<String> names);
+
+    /** Returns whether a node of version 0.2.0 or earlier was a member at the last heartbeat, or true if that is not known. */
+    boolean hasOlderNodes();
+
     /** Evicts the near copies of an entry that has changed, and the values built from it, but not the entry itself. */
     CompletableFuture<Receipt> announce(EntryKey key);
 

@@ -16,6 +16,20 @@ local function continues(server)
   return true
 end
 
+-- The field `levels` says what each node can do, in rows like those of `nodes`. A node of version 0.2.0 or earlier has none.
+local LEVEL = 1
+
+-- Renews the node's level, and returns how many nodes have none.
+local function countOlder(node, lease)
+  local levels = without(call('HGET', CONTROL, 'levels') or '', 24, node) .. node .. pack('>i8i8', now + lease, LEVEL)
+  call('HSET', CONTROL, 'levels', levels)
+  local older = 0
+  for at = 1, #state.nodes, 24 do
+    older = older + (string.find(levels, sub(state.nodes, at, at + TOKEN - 1), 1, true) and 0 or 1)
+  end
+  return older
+end
+
 local function step(node, server, lease, mode, epoch, applied, near)
   load(node, server, lease)
   applied = tonumber(applied)
@@ -40,5 +54,5 @@ local function step(node, server, lease, mode, epoch, applied, near)
     local tags = sub(call('HGET', CONTROL, '#' .. string.format('%d', from + #records + 1)), 9)
     records[#records + 1], size = text(tags), size + #tags
   end
-  return 0, reply(update(from, records))
+  return mode == HEARTBEAT and countOlder(node, lease) or 0, reply(update(from, records))
 end
