@@ -1,7 +1,7 @@
 package io.tagcache;
 
-import io.tagcache.internal.core.Load;
-import io.tagcache.internal.core.TagRecording;
+import io.tagcache.internal.core.dependencies.Load;
+import io.tagcache.internal.core.dependencies.TagRecording;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.Set;

@@ -23,18 +23,40 @@ class LayeringTest {
             "internal.store",
             "internal.codec");
 
+    /** The parts of the core from the top down, below its manager. */
+    private static final List<String> CORE_LAYERS = Stream.of(
+                    "verification", "loading", "entries", "evicting", "calls", "dependencies", "scopes")
+            .map(part -> "internal.core." + part)
+            .toList();
+
     private static final JavaClasses LIBRARY = new ClassFileImporter()
             .importUrl(TagCache.class.getProtectionDomain().getCodeSource().getLocation());
 
     @Test
     void noPackageImportsOneAboveIt() {
-        for (int layer = 1; layer < LAYERS.size(); layer++) {
+        checkOrder(LAYERS);
+    }
+
+    @Test
+    void noPartOfTheCoreImportsOneAboveItOrTheManager() {
+        checkOrder(CORE_LAYERS);
+        noClasses()
+                .that()
+                .resideInAPackage("io.tagcache.internal.core.*")
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage("io.tagcache.internal.core")
+                .check(LIBRARY);
+    }
+
+    private static void checkOrder(List<String> layers) {
+        for (int layer = 1; layer < layers.size(); layer++) {
             noClasses()
                     .that()
-                    .resideInAnyPackage(packages(LAYERS.subList(layer, layer + 1)))
+                    .resideInAnyPackage(packages(layers.subList(layer, layer + 1)))
                     .should()
                     .dependOnClassesThat()
-                    .resideInAnyPackage(packages(LAYERS.subList(0, layer)))
+                    .resideInAnyPackage(packages(layers.subList(0, layer)))
                     .allowEmptyShould(true)
                     .check(LIBRARY);
         }

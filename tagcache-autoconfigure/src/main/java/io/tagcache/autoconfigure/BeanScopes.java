@@ -1,8 +1,8 @@
 package io.tagcache.autoconfigure;
 
 import io.tagcache.CacheScope;
-import io.tagcache.internal.core.ApplicationScopes;
-import io.tagcache.internal.core.ScopeSource;
+import io.tagcache.internal.core.scopes.ApplicationScopes;
+import io.tagcache.internal.core.scopes.ScopeSource;
 import io.tagcache.internal.store.Scope;
 import java.util.ArrayList;
 import java.util.List;

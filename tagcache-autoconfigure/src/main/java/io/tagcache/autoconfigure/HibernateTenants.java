@@ -1,6 +1,6 @@
 package io.tagcache.autoconfigure;
 
-import io.tagcache.internal.core.ScopeSource;
+import io.tagcache.internal.core.scopes.ScopeSource;
 import jakarta.persistence.EntityManagerFactory;
 import jakarta.persistence.PersistenceException;
 import java.util.List;

@@ -4,7 +4,7 @@ import com.github.benmanes.caffeine.cache.Caffeine;
 import io.tagcache.internal.codec.Entities;
 import io.tagcache.internal.codec.UnloadedAssociation;
 import io.tagcache.internal.core.DefaultTagCacheManager;
-import io.tagcache.internal.core.TagSource;
+import io.tagcache.internal.core.dependencies.TagSource;
 import io.tagcache.internal.store.Stamp;
 import io.tagcache.internal.transaction.HeldData;
 import jakarta.persistence.EntityManager;

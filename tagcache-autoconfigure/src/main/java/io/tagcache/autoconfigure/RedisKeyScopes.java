@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tagcache.CacheScope;
-import io.tagcache.internal.core.ScopeSource;
+import io.tagcache.internal.core.scopes.ScopeSource;
 import io.tagcache.internal.store.Scope;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;

@@ -6,6 +6,7 @@ import io.tagcache.internal.codec.value.Values;
 import io.tagcache.internal.core.ApplicationHooks;
 import io.tagcache.internal.core.CoreSettings;
 import io.tagcache.internal.core.DefaultTagCacheManager;
+import io.tagcache.internal.core.entries.CacheSettings;
 import io.tagcache.internal.near.LocalStore;
 import io.tagcache.internal.near.NearCache;
 import io.tagcache.internal.redis.RedisSettings;
@@ -45,7 +46,7 @@ final class StoreConfiguration {
         prepare(values);
         CoreSettings core = new CoreSettings(
                 settings.cacheNames(),
-                name -> new CoreSettings.OfCache(
+                name -> new CacheSettings(
                         settings.ttl(name)::getTimeToLive,
                         settings.cacheNullValues(name),
                         settings.nearEnabled(name),

@@ -11,7 +11,7 @@ import io.tagcache.StaleValueException;
 import io.tagcache.TagCache;
 import io.tagcache.annotation.CacheTagged;
 import io.tagcache.annotation.EvictTags;
-import io.tagcache.internal.core.Verdict;
+import io.tagcache.internal.core.entries.Verdict;
 import io.tagcache.testing.Background;
 import io.tagcache.testing.Gate;
 import io.tagcache.testing.Node;

@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 
 import io.tagcache.CacheTags;
 import io.tagcache.TagCache;
-import io.tagcache.internal.core.Load;
+import io.tagcache.internal.core.dependencies.Load;
 import io.tagcache.load.Stores.Kind;
 import io.tagcache.testing.Background;
 import io.tagcache.testing.Node;

@@ -11,7 +11,7 @@ import io.tagcache.StaleValueException;
 import io.tagcache.TagCache;
 import io.tagcache.annotation.CacheTagged;
 import io.tagcache.internal.core.DefaultTagCache;
-import io.tagcache.internal.core.Verdict;
+import io.tagcache.internal.core.entries.Verdict;
 import io.tagcache.load.Stores.Kind;
 import io.tagcache.testing.Node;
 import io.tagcache.testing.RedisServer;

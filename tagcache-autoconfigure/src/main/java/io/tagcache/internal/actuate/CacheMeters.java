@@ -5,8 +5,8 @@ import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tags;
 import io.micrometer.core.instrument.binder.cache.CacheMeterBinder;
-import io.tagcache.internal.core.CacheCore;
-import io.tagcache.internal.core.CacheCounters;
+import io.tagcache.internal.core.entries.CacheCore;
+import io.tagcache.internal.core.entries.CacheCounters;
 import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
 

@@ -1,7 +1,7 @@
 package io.tagcache.internal.actuate;
 
-import io.tagcache.internal.core.CacheCore;
 import io.tagcache.internal.core.DefaultTagCacheManager;
+import io.tagcache.internal.core.entries.CacheCore;
 import io.tagcache.internal.store.Futures;
 import io.tagcache.internal.store.Store;
 import io.tagcache.internal.store.TagIds;

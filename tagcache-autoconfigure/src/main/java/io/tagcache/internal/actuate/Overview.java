@@ -1,9 +1,9 @@
 package io.tagcache.internal.actuate;
 
-import io.tagcache.internal.core.CacheCore;
-import io.tagcache.internal.core.CacheCounters;
 import io.tagcache.internal.core.DefaultTagCacheManager;
-import io.tagcache.internal.core.TagSource;
+import io.tagcache.internal.core.dependencies.TagSource;
+import io.tagcache.internal.core.entries.CacheCore;
+import io.tagcache.internal.core.entries.CacheCounters;
 import io.tagcache.internal.store.StoreStatus;
 import java.util.LinkedHashMap;
 import java.util.List;

@@ -1,6 +1,7 @@
 package io.tagcache.internal.core;
 
 import io.micrometer.observation.ObservationRegistry;
+import io.tagcache.internal.core.scopes.ApplicationScopes;
 import java.util.function.BiFunction;
 import java.util.function.Supplier;
 import java.util.function.ToIntFunction;

@@ -1,10 +1,9 @@
 package io.tagcache.internal.core;
 
+import io.tagcache.internal.core.entries.CacheSettings;
 import java.time.Duration;
 import java.util.List;
-import java.util.function.BiFunction;
 import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The settings of a {@link DefaultTagCacheManager}.
@@ -19,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record CoreSettings(
         List<String> cacheNames,
-        Function<String, OfCache> caches,
+        Function<String, CacheSettings> caches,
         Duration lockWait,
         int maxTags,
         int maxTagLength,
@@ -33,20 +32,4 @@ public record CoreSettings(
      * @param fails whether a stale one fails its call
      */
     public record Verify(double rate, boolean fails) {}
-
-    /**
-     * The settings of one cache.
-     *
-     * @param ttl gives the time to live of an entry that has none of its own, from its key and value
-     * @param cacheNullValues whether null is cached
-     * @param near whether hot entries are kept in this JVM
-     * @param verified whether its hits may be verified
-     * @param derived whether its entries get the tags that are derived from what their loads read
-     */
-    public record OfCache(
-            BiFunction<Object, @Nullable Object, Duration> ttl,
-            boolean cacheNullValues,
-            boolean near,
-            boolean verified,
-            boolean derived) {}
 }

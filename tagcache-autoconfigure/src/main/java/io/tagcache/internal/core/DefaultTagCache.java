@@ -7,8 +7,22 @@ import io.tagcache.TagCache;
 import io.tagcache.UnreliableKeyException;
 import io.tagcache.UnstorableValueException;
 import io.tagcache.Versioned;
+import io.tagcache.internal.codec.value.Values;
+import io.tagcache.internal.core.calls.CallContext;
+import io.tagcache.internal.core.calls.Callers;
+import io.tagcache.internal.core.dependencies.Load;
+import io.tagcache.internal.core.entries.AtomicWrites;
+import io.tagcache.internal.core.entries.CacheCore;
+import io.tagcache.internal.core.entries.EntryPolicy;
+import io.tagcache.internal.core.entries.Hit;
+import io.tagcache.internal.core.entries.KeyInCache;
+import io.tagcache.internal.core.entries.NotStored;
+import io.tagcache.internal.core.entries.Overwrites;
+import io.tagcache.internal.core.loading.ReadRequest;
+import io.tagcache.internal.core.loading.ReadResult;
 import io.tagcache.internal.store.Entry;
 import io.tagcache.internal.store.EntryKey;
+import io.tagcache.internal.store.Store;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
@@ -19,6 +33,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
@@ -39,13 +54,31 @@ public final class DefaultTagCache implements TagCache {
     private static final EntryOptions NO_OPTIONS = EntryOptions.tags();
 
     private final CacheCore cache;
-    private final Engine engine;
+    private final Callers callers;
+    private final BiFunction<ReadRequest, CallContext, CompletableFuture<ReadResult>> reads;
+    private final Overwrites overwrites;
     private final AtomicWrites atomic;
+    private final Store store;
+    private final Values values;
+    private final DerivedTags derived;
 
-    DefaultTagCache(CacheCore cache) {
+    DefaultTagCache(
+            CacheCore cache,
+            Callers callers,
+            BiFunction<ReadRequest, CallContext, CompletableFuture<ReadResult>> reads,
+            Overwrites overwrites,
+            AtomicWrites atomic,
+            Store store,
+            Values values,
+            DerivedTags derived) {
         this.cache = cache;
-        this.engine = cache.engine;
-        this.atomic = new AtomicWrites(cache);
+        this.callers = callers;
+        this.reads = reads;
+        this.overwrites = overwrites;
+        this.atomic = atomic;
+        this.store = store;
+        this.values = values;
+        this.derived = derived;
     }
 
     public CacheCore core() {
@@ -71,7 +104,7 @@ public final class DefaultTagCache implements TagCache {
         Object value = cache.peek(entryKey, EntryPolicy.DEFAULT);
         value = value != CacheCore.MISS ? value : await(readOf(entryKey, key)).get(0);
         if (value == CacheCore.MISS) {
-            InterceptedCall.missed(new CacheKey(cache, entryKey, key));
+            InterceptedCall.missed(new KeyInCache(cache, entryKey, key));
         }
         return wrapValue(value);
     }
@@ -79,7 +112,7 @@ public final class DefaultTagCache implements TagCache {
     @Override
     public <T> @Nullable T get(Object key, @Nullable Class<T> type) {
         if (type != null) {
-            engine.values.allow(ResolvableType.forClass(type));
+            values.allow(ResolvableType.forClass(type));
         }
         ValueWrapper found = get(key);
         return found == null ? null : cast(found.get(), type);
@@ -90,8 +123,8 @@ public final class DefaultTagCache implements TagCache {
         return start(readOf(key(key), key)).<@Nullable ValueWrapper>thenApply(DefaultTagCache::wrapValue);
     }
 
-    private LoadRequest readOf(EntryKey key, Object given) {
-        return new LoadRequest(List.of(wanted(key, given, NO_OPTIONS)), null, null, false);
+    private ReadRequest readOf(EntryKey key, Object given) {
+        return new ReadRequest(List.of(wanted(key, given, NO_OPTIONS)), null, null, false);
     }
 
     @Override
@@ -119,12 +152,13 @@ public final class DefaultTagCache implements TagCache {
     @Override
     public <T> CompletableFuture<T> retrieve(Object key, Supplier<CompletableFuture<T>> loader) {
         EntryKey entryKey = key(key);
-        LoadRequest request = loadOf("retrieve", List.of(wanted(entryKey, key, NO_OPTIONS)), missing -> {
-            if (!cache.scopes.current("").varying().equals(entryKey.scope().varying())) {
-                cache.scopes.warn(
-                        "A loader of " + cache.scopes.title,
-                        "It ran on another thread, in another scope than its caller's. Carry the scope over with a"
-                                + " TaskDecorator bean or with Micrometer's context propagation.");
+        ReadRequest request = loadOf("retrieve", List.of(wanted(entryKey, key, NO_OPTIONS)), missing -> {
+            if (!cache.scopes().current("").varying().equals(entryKey.scope().varying())) {
+                cache.scopes()
+                        .warn(
+                                "A loader of " + cache.scopes().title(),
+                                "It ran on another thread, in another scope than its caller's. Carry the scope over with a"
+                                        + " TaskDecorator bean or with Micrometer's context propagation.");
                 Objects.requireNonNull(Load.current()).spoil();
             }
             return Objects.requireNonNull(loader.get(), "The loader returned no future")
@@ -137,7 +171,7 @@ public final class DefaultTagCache implements TagCache {
     public <K, V> Map<K, V> getAll(
             Collection<K> keys, Function<K, EntryOptions> options, Function<Set<K>, Map<K, V>> loader) {
         List<K> distinct = new ArrayList<>(new LinkedHashSet<>(keys));
-        List<LoadRequest.Wanted> wanted = distinct.stream()
+        List<ReadRequest.Wanted> wanted = distinct.stream()
                 .map(key -> wanted(cache.key(key), key, options.apply(key)))
                 .toList();
         List<@Nullable Object> values = await(loadOf("getAll", wanted, missing -> {
@@ -156,22 +190,29 @@ public final class DefaultTagCache implements TagCache {
         return found;
     }
 
-    private LoadRequest.Wanted wanted(EntryKey key, @Nullable Object given, EntryOptions options) {
-        return new LoadRequest.Wanted(
-                List.of(new CacheKey(cache, key, given)), options.getTags(), EntryPolicy.of(options));
+    private ReadRequest.Wanted wanted(EntryKey key, @Nullable Object given, EntryOptions options) {
+        return new ReadRequest.Wanted(
+                List.of(new KeyInCache(cache, key, given)), options.getTags(), EntryPolicy.of(options));
     }
 
-    private static LoadRequest loadOf(
+    private ReadRequest loadOf(
             String method,
-            List<LoadRequest.Wanted> wanted,
+            List<ReadRequest.Wanted> wanted,
             Function<List<Integer>, CompletableFuture<? extends List<?>>> function) {
-        return new LoadRequest(
-                wanted, new FunctionLoader(method, method.equals("retrieve"), wanted, function), null, false);
+        return new ReadRequest(
+                wanted, new FunctionLoader(derived, method, method.equals("retrieve"), wanted, function), null, false);
     }
 
-    private List<@Nullable Object> await(LoadRequest request) {
-        CallContext call = engine.blockingCall();
-        LoadResult result = call.await(LoadFlow.run(request, call));
+    private CompletableFuture<ReadResult> read(ReadRequest request, CallContext call) {
+        if (InterceptedCall.isCurrent()) {
+            call.expectLoad();
+        }
+        return reads.apply(request, call);
+    }
+
+    private List<@Nullable Object> await(ReadRequest request) {
+        CallContext call = callers.blockingCall();
+        ReadResult result = call.await(read(request, call));
         if (result.failure() != null) {
             ReflectionUtils.rethrowRuntimeException(result.failure());
         }
@@ -180,9 +221,9 @@ public final class DefaultTagCache implements TagCache {
 
     /** Never blocks, as {@link org.springframework.cache.Cache#retrieve} demands, so a loader runs on a worker thread.
      * Cancelling the returned future does not stop the load, which other callers may be waiting for. */
-    private CompletableFuture<@Nullable Object> start(LoadRequest request) {
-        CallContext call = engine.nonBlockingCall();
-        CompletableFuture<LoadResult> ended = LoadFlow.run(request, call);
+    private CompletableFuture<@Nullable Object> start(ReadRequest request) {
+        CallContext call = callers.nonBlockingCall();
+        CompletableFuture<ReadResult> ended = read(request, call);
         call.leave(ended);
         return ended.<@Nullable Object>thenCompose(result -> result.failure() == null
                 ? CompletableFuture.<@Nullable Object>completedFuture(
@@ -196,8 +237,8 @@ public final class DefaultTagCache implements TagCache {
         if (entryKey == null) {
             return;
         }
-        CacheKey target = new CacheKey(cache, entryKey, key);
-        if (!InterceptedCall.put(target, value)) {
+        KeyInCache target = new KeyInCache(cache, entryKey, key);
+        if (!InterceptedCall.put(callers, target, value)) {
             put(target, value, NO_OPTIONS);
         }
     }
@@ -207,37 +248,38 @@ public final class DefaultTagCache implements TagCache {
         put(target(key), value, options);
     }
 
-    private void put(CacheKey target, @Nullable Object value, EntryOptions options) {
-        CallContext call = engine.blockingCall();
+    private void put(KeyInCache target, @Nullable Object value, EntryOptions options) {
+        CallContext call = callers.blockingCall();
         Entry entry = null;
         try {
-            entry = cache.writer.draft(
-                    target,
-                    value,
-                    engine.derived.forEntry(options.getTags()),
-                    Load.Collected.NOTHING,
-                    EntryPolicy.of(options));
+            entry = cache.writer()
+                    .draft(
+                            target,
+                            value,
+                            derived.forEntry(options.getTags()),
+                            Load.Collected.NOTHING,
+                            EntryPolicy.of(options));
         } catch (UnstorableValueException refusal) {
-            cache.counters.count(NotStored.UNSTORABLE);
+            cache.counters().count(NotStored.UNSTORABLE);
             InterceptedCall.refuse(refusal);
         } finally {
             // A value that cannot be stored still evicts the one that it was to replace.
-            call.await(Overwrite.ofGivenValue(call).put(target, entry, Load.Collected.NOTHING));
+            call.await(overwrites.ofGivenValue(call).put(target, entry, Load.Collected.NOTHING));
         }
     }
 
     @Override
     public @Nullable ValueWrapper putIfAbsent(Object key, @Nullable Object value) {
         // As with RedisCache, a null that is not allowed only reads.
-        return value == null && !cache.allowsNull()
+        return value == null && !cache.settings().cacheNullValues()
                 ? get(key)
-                : wrap(atomic.putIfAbsent(target(key), value, engine.blockingCall()));
+                : wrap(atomic.putIfAbsent(target(key), value, callers.blockingCall()));
     }
 
     @Override
     public <T> @Nullable Versioned<T> getVersioned(Object key, Class<T> type) {
-        engine.values.allow(ResolvableType.forClass(type));
-        Hit hit = atomic.latest(key(key), engine.blockingCall()).hit();
+        values.allow(ResolvableType.forClass(type));
+        Hit hit = atomic.latest(key(key), callers.blockingCall()).hit();
         return hit == null
                 ? null
                 : new Versioned<>(cast(hit.value(), type), hit.header().token());
@@ -245,19 +287,19 @@ public final class DefaultTagCache implements TagCache {
 
     @Override
     public boolean compareAndSet(Object key, Versioned<?> expected, @Nullable Object value) {
-        return atomic.compareAndSet(key(key), expected.version(), value, engine.blockingCall());
+        return atomic.compareAndSet(key(key), expected.version(), value, callers.blockingCall());
     }
 
     @Override
     @SuppressWarnings("NullAway") // A cached null is given to the function, like any value.
     public <T> @Nullable T update(Object key, Class<T> type, UnaryOperator<T> change) {
-        engine.values.allow(ResolvableType.forClass(type));
-        return (T) atomic.update(key(key), value -> change.apply(cast(value, type)), engine.blockingCall());
+        values.allow(ResolvableType.forClass(type));
+        return (T) atomic.update(key(key), value -> change.apply(cast(value, type)), callers.blockingCall());
     }
 
     @Override
     public void evict(Object key) {
-        CallContext call = engine.blockingCall();
+        CallContext call = callers.blockingCall();
         try {
             call.await(cache.evict(required(key), false, call));
         } catch (UnreliableKeyException refusal) {
@@ -271,8 +313,8 @@ public final class DefaultTagCache implements TagCache {
         if (entryKey == null) {
             return false;
         }
-        CallContext call = engine.blockingCall();
-        Entry entry = call.await(engine.store.read(entryKey, List.of())).entry();
+        CallContext call = callers.blockingCall();
+        Entry entry = call.await(store.read(entryKey, List.of())).entry();
         boolean present = entry != null && entry.header().isFresh(System.nanoTime());
         call.await(cache.evict(key, true, call));
         return present;
@@ -280,14 +322,14 @@ public final class DefaultTagCache implements TagCache {
 
     @Override
     public void clear() {
-        CallContext call = engine.blockingCall();
+        CallContext call = callers.blockingCall();
         call.await(cache.clear(false, call));
     }
 
     @Override
     public boolean invalidate() {
-        CallContext call = engine.blockingCall();
-        boolean present = !call.await(engine.store.sample(cache.id(), 1)).isEmpty();
+        CallContext call = callers.blockingCall();
+        boolean present = !call.await(store.sample(cache.id(), 1)).isEmpty();
         call.await(cache.clear(true, call));
         return present;
     }
@@ -302,8 +344,8 @@ public final class DefaultTagCache implements TagCache {
         }
     }
 
-    private CacheKey target(Object key) {
-        return new CacheKey(cache, key(key), key);
+    private KeyInCache target(Object key) {
+        return new KeyInCache(cache, key(key), key);
     }
 
     private EntryKey key(Object key) {

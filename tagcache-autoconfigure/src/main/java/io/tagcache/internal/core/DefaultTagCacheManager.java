@@ -2,12 +2,35 @@ package io.tagcache.internal.core;
 
 import io.tagcache.TagCacheManager;
 import io.tagcache.internal.codec.value.Values;
+import io.tagcache.internal.core.calls.CallContext;
+import io.tagcache.internal.core.calls.CallFactory;
+import io.tagcache.internal.core.calls.Callers;
+import io.tagcache.internal.core.calls.WorkerThreads;
+import io.tagcache.internal.core.entries.AtomicWrites;
+import io.tagcache.internal.core.entries.CacheCore;
+import io.tagcache.internal.core.entries.CacheCounters;
+import io.tagcache.internal.core.entries.CacheSettings;
+import io.tagcache.internal.core.entries.CacheWriter;
+import io.tagcache.internal.core.entries.CommitPublisher;
+import io.tagcache.internal.core.entries.HitReader;
+import io.tagcache.internal.core.entries.Overwrites;
+import io.tagcache.internal.core.evicting.Evictor;
+import io.tagcache.internal.core.evicting.PlannedEviction;
+import io.tagcache.internal.core.loading.ReadFlow;
+import io.tagcache.internal.core.loading.ReadFlows;
+import io.tagcache.internal.core.loading.ReadRequest;
+import io.tagcache.internal.core.loading.ReadResult;
+import io.tagcache.internal.core.scopes.ApplicationScopes;
+import io.tagcache.internal.core.verification.Verifier;
 import io.tagcache.internal.near.NearCache;
 import io.tagcache.internal.store.Background;
 import io.tagcache.internal.store.Stamp;
 import io.tagcache.internal.store.Store;
 import io.tagcache.internal.store.TagIds;
+import io.tagcache.internal.transaction.BlockingTransactions;
 import io.tagcache.internal.transaction.HeldData;
+import io.tagcache.internal.transaction.ReactiveTransactions;
+import io.tagcache.internal.transaction.TransactionHost;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -17,6 +40,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.ResolvableType;
@@ -31,7 +55,23 @@ public final class DefaultTagCacheManager implements TagCacheManager, AutoClosea
     private static final Duration PURGE_PAUSE = Duration.ofSeconds(5);
     private static final Duration STALL_CHECK_PAUSE = Duration.ofMillis(100);
 
-    private final Engine engine;
+    private final Store store;
+    private final NearCache near;
+    private final Values values;
+    private final CoreSettings settings;
+    private final ApplicationScopes scopes;
+    private final WorkerThreads threads = new WorkerThreads();
+    private final Evictor evictor;
+    private final BlockingTransactions transactions;
+    private final ReactiveTransactions reactiveTransactions;
+    private final Callers callers;
+    private final DerivedTags derived;
+    private final Overwrites overwrites;
+    private final ReadFlows flows;
+
+    /** Null unless hits are verified. */
+    private final @Nullable Verifier verifier;
+
     private final Map<String, DefaultTagCache> caches = new ConcurrentHashMap<>();
     private final List<Consumer<DefaultTagCache>> watchers = new ArrayList<>();
     private final Object lifecycle = new Object();
@@ -41,8 +81,38 @@ public final class DefaultTagCacheManager implements TagCacheManager, AutoClosea
 
     public DefaultTagCacheManager(
             Store store, NearCache near, Values values, CoreSettings settings, ApplicationHooks hooks) {
-        this.engine = new Engine(
-                store, near, values, settings, hooks, name -> getCache(name).core());
+        this.store = store;
+        this.near = near;
+        this.values = values;
+        this.settings = settings;
+        this.scopes = hooks.scopes();
+        CoreSettings.Verify verify = settings.verify();
+        boolean verifies = verify.rate() > 0;
+        CallFactory calls = new CallFactory(
+                threads, hooks.observations(), hooks.inCallersContext(), verifies ? near::position : () -> Stamp.NONE);
+        this.evictor = new Evictor(store, settings.replicaLag(), hooks.events(), verifies);
+        TransactionHost host = new CommitPublisher(
+                store,
+                near,
+                evictor,
+                calls,
+                name -> getCache(name).core(),
+                header -> derivedTags().mayBeChanged(header));
+        this.transactions = new BlockingTransactions(host);
+        this.reactiveTransactions = new ReactiveTransactions(host);
+        this.callers = new Callers(calls, transactions, reactiveTransactions);
+        this.derived = new DerivedTags(near, transactions, host);
+        this.overwrites = new Overwrites(store, near, evictor);
+        this.flows = new ReadFlows(
+                store,
+                near,
+                overwrites,
+                settings.lockWait(),
+                hooks.httpStatus(),
+                derived::beginLoad,
+                settings.maxTags());
+        this.verifier =
+                verifies ? new Verifier(verify.rate(), verify.fails(), flows, store, near, values, evictor) : null;
         settings.cacheNames().forEach(this::create);
         start();
     }
@@ -56,13 +126,33 @@ public final class DefaultTagCacheManager implements TagCacheManager, AutoClosea
     private synchronized DefaultTagCache create(String name) {
         DefaultTagCache cache = caches.get(name);
         if (cache == null) {
-            cache = new DefaultTagCache(new CacheCore(name, engine));
+            cache = assemble(name);
             caches.put(name, cache);
             for (Consumer<DefaultTagCache> watcher : watchers) {
                 watcher.accept(cache);
             }
         }
         return cache;
+    }
+
+    private DefaultTagCache assemble(String name) {
+        CacheSettings own = settings.caches().apply(name);
+        CacheCounters counters = new CacheCounters();
+        HitReader reader = new HitReader(name, own, store.isRemote(), near, values, counters);
+        CacheWriter writer = new CacheWriter(
+                name, own, settings.maxTags(), settings.maxTagLength(), store, near, values, reader, counters);
+        CacheCore core = new CacheCore(
+                name,
+                own,
+                scopes,
+                counters,
+                reader,
+                writer,
+                evictor,
+                transactions,
+                verifier == null ? null : verifier::diverts);
+        AtomicWrites atomic = new AtomicWrites(core, store, near, overwrites);
+        return new DefaultTagCache(core, callers, this::read, overwrites, atomic, store, values, derived);
     }
 
     @Override
@@ -84,7 +174,7 @@ public final class DefaultTagCacheManager implements TagCacheManager, AutoClosea
 
     @Override
     public CompletableFuture<Void> evictTagsAsync(Collection<String> tags) {
-        CallContext call = engine.nonBlockingCall();
+        CallContext call = callers.nonBlockingCall();
         CompletableFuture<?> evicted = evictTags(tags, call);
         call.leave(evicted);
         // A future of its own, so that cancelling it cuts nothing short.
@@ -92,8 +182,8 @@ public final class DefaultTagCacheManager implements TagCacheManager, AutoClosea
     }
 
     public CompletableFuture<?> evictTags(Collection<String> tags, CallContext call) {
-        Set<String> distinct = engine.derived.forEviction(List.copyOf(tags));
-        return engine.evictor.evict("tags", TagIds.ofTags(distinct), distinct, call);
+        Set<String> distinct = derived.forEviction(List.copyOf(tags));
+        return evictor.evict("tags", TagIds.ofTags(distinct), distinct, call);
     }
 
     @Override
@@ -102,27 +192,39 @@ public final class DefaultTagCacheManager implements TagCacheManager, AutoClosea
         // The first id does the emptying. Those of the known caches let the sweeper find their entries' memory.
         caches.values().forEach(cache -> ids.add(cache.core().id()));
         CallContext call = blockingCall();
-        call.await(engine.evictor.evict("all", ids, List.of(), call));
+        call.await(evictor.evict("all", ids, List.of(), call));
+    }
+
+    /** Runs a request. The future completes on the call's executor, and never fails. */
+    public CompletableFuture<ReadResult> read(ReadRequest request, CallContext call) {
+        ReadFlow flow = flows.of(request, call);
+        return verifier == null ? flow.run() : verifier.run(flow);
+    }
+
+    /** Runs a method that writes, and then its evictions, so that other nodes make those if this one dies in between. */
+    public <T> CompletableFuture<T> underIntent(
+            Supplier<PlannedEviction> plan, CallContext call, Supplier<CompletableFuture<T>> write) {
+        return evictor.underIntent(plan, call, write);
     }
 
     /** Lets values of a declared return type be decoded. */
     public void allow(ResolvableType type) {
-        engine.values.allow(type);
+        values.allow(type);
     }
 
     /** Begins a call that waits on this thread, in its load and its transaction. */
     public CallContext blockingCall() {
-        return engine.blockingCall();
+        return callers.blockingCall();
     }
 
     /** Begins the call of a future, which must end with {@link CallContext#leave}, as must the next two. */
     public CallContext futureCall() {
-        return engine.futureCall();
+        return callers.futureCall();
     }
 
     /** Begins the call of a subscriber. */
     public CallContext subscriberCall(ContextView subscriber) {
-        return engine.subscriberCall(subscriber, !CallContext.isOnEventLoop(), UnaryOperator.identity());
+        return callers.subscriberCall(subscriber, true, UnaryOperator.identity());
     }
 
     /**
@@ -132,45 +234,43 @@ public final class DefaultTagCacheManager implements TagCacheManager, AutoClosea
      * @param threadState gives a step the coroutine's thread-locals
      */
     public CallContext suspendingCall(ContextView subscriber, boolean mayWait, UnaryOperator<Runnable> threadState) {
-        return engine.subscriberCall(subscriber, mayWait && !CallContext.isOnEventLoop(), threadState);
+        return callers.subscriberCall(subscriber, mayWait, threadState);
     }
 
     /** Begins a call through another library's interceptor, given what to do with a key or value that is refused. */
     public InterceptedCall interceptedCall(Consumer<RuntimeException> onRefusal) {
-        return new InterceptedCall(engine, onRefusal);
+        return new InterceptedCall(callers, flows, overwrites, store, derived, onRefusal);
     }
 
     public CoreSettings settings() {
-        return engine.settings;
+        return settings;
     }
 
     /** Returns a new listener, to be added to that transaction manager alone. */
     public TransactionExecutionListener listenerFor(TransactionManager transactions) {
-        return transactions instanceof ReactiveTransactionManager
-                ? engine.reactiveTransactions
-                : engine.transactions.listener();
+        return transactions instanceof ReactiveTransactionManager ? reactiveTransactions : this.transactions.listener();
     }
 
     /** Returns the stamp for data that is read from now on. */
     public Stamp position() {
-        return engine.near.position();
+        return near.position();
     }
 
     /** Says where to learn what data the calling thread already holds. */
     public void consult(HeldData held) {
-        engine.transactions.consult(held);
+        transactions.consult(held);
     }
 
     public DerivedTags derivedTags() {
-        return engine.derived;
+        return derived;
     }
 
     public Store store() {
-        return engine.store;
+        return store;
     }
 
     public NearCache near() {
-        return engine.near;
+        return near;
     }
 
     /** Undoes {@link #stop}. A new manager is running already. */
@@ -178,10 +278,10 @@ public final class DefaultTagCacheManager implements TagCacheManager, AutoClosea
         synchronized (lifecycle) {
             if (housekeeper == null) {
                 housekeeper = new Background("housekeeper");
-                housekeeper.repeat(PURGE_PAUSE, engine.near::purge);
-                housekeeper.repeat(STALL_CHECK_PAUSE, engine.threads::growIfStalled);
-                engine.threads.keepIdle(true);
-                engine.store.start();
+                housekeeper.repeat(PURGE_PAUSE, near::purge);
+                housekeeper.repeat(STALL_CHECK_PAUSE, threads::growIfStalled);
+                threads.keepIdle(true);
+                store.start();
             }
         }
     }
@@ -190,9 +290,9 @@ public final class DefaultTagCacheManager implements TagCacheManager, AutoClosea
     public void stop() {
         synchronized (lifecycle) {
             if (housekeeper != null) {
-                engine.evictor.drain();
-                engine.store.stop();
-                engine.threads.keepIdle(false);
+                evictor.drain();
+                store.stop();
+                threads.keepIdle(false);
                 housekeeper.close();
                 housekeeper = null;
             }
@@ -201,9 +301,9 @@ public final class DefaultTagCacheManager implements TagCacheManager, AutoClosea
 
     @Override
     public void close() {
-        engine.evictor.repeats.close();
+        evictor.close();
         stop();
-        engine.store.close();
-        engine.threads.close();
+        store.close();
+        threads.close();
     }
 }

@@ -1,11 +1,18 @@
 package io.tagcache.internal.core;
 
+import io.tagcache.internal.core.dependencies.Load;
+import io.tagcache.internal.core.dependencies.TagSource;
+import io.tagcache.internal.core.entries.KeyInCache;
+import io.tagcache.internal.core.evicting.Evictor;
+import io.tagcache.internal.core.loading.Computed;
+import io.tagcache.internal.near.NearCache;
 import io.tagcache.internal.near.log.Cell;
 import io.tagcache.internal.near.log.LocalLog;
 import io.tagcache.internal.store.Header;
 import io.tagcache.internal.store.Intent;
 import io.tagcache.internal.store.Stamp;
 import io.tagcache.internal.store.TagIds;
+import io.tagcache.internal.transaction.BlockingTransactions;
 import io.tagcache.internal.transaction.Transaction;
 import io.tagcache.internal.transaction.TransactionHost;
 import java.util.ArrayList;
@@ -24,13 +31,15 @@ public final class DerivedTags {
     /** A transaction that is to evict this many tags is given only coarse ones from then on, so that it stops growing. */
     private static final int MOST_EXACT_TAGS = 20_000;
 
-    private final Engine engine;
+    private final NearCache near;
+    private final BlockingTransactions transactions;
     private final TransactionHost host;
     private volatile @Nullable TagSource source;
     private volatile String commonId = "";
 
-    DerivedTags(Engine engine, TransactionHost host) {
-        this.engine = engine;
+    DerivedTags(NearCache near, BlockingTransactions transactions, TransactionHost host) {
+        this.near = near;
+        this.transactions = transactions;
         this.host = host;
     }
 
@@ -51,12 +60,12 @@ public final class DerivedTags {
 
     /** Returns the stamp for data that is read from now on. */
     public Stamp position() {
-        return engine.near.position();
+        return near.position();
     }
 
     /** Returns a test of whether a tag may have been evicted, on any node, since this call. It is quick. */
     public BooleanSupplier watch(String tag) {
-        LocalLog log = engine.near.log();
+        LocalLog log = near.log();
         long changes = log.changes();
         Cell[] cells = log.watch(TagIds.ofTag(tag), List.of(), log.position());
         if (cells == null) {
@@ -83,7 +92,7 @@ public final class DerivedTags {
      * @param coarse gives a few tags that cover the exact ones
      */
     public void hideFromTransaction(List<String> exact, Supplier<List<String>> coarse) {
-        Transaction transaction = engine.transactions.current();
+        Transaction transaction = transactions.current();
         if (transaction != null) {
             List<String> tags = tagsFor(transaction, exact, coarse);
             transaction.evictLater(TagIds.ofTags(tags), announced(tags), List.of());
@@ -92,7 +101,7 @@ public final class DerivedTags {
 
     /** Has the thread's transaction, if there is one, evict the tags under an intent of its own. */
     public void evictAfterTransaction(List<String> exact, Supplier<List<String>> coarse) {
-        Transaction transaction = engine.transactions.current();
+        Transaction transaction = transactions.current();
         if (transaction != null) {
             List<String> tags = tagsFor(transaction, exact, coarse);
             transaction.evictLater(TagIds.ofTags(tags), announced(tags));
@@ -105,7 +114,7 @@ public final class DerivedTags {
 
     /** Leaves an eviction and its intents to the thread's transaction if that is committing, and returns whether it is. */
     public boolean evictWithCommit(List<String> tags, List<Intent> intents) {
-        Transaction transaction = engine.transactions.known();
+        Transaction transaction = transactions.known();
         return transaction != null
                 && transaction.isCommitting()
                 && transaction.evictLater(TagIds.ofTags(tags), announced(tags), intents);
@@ -137,27 +146,29 @@ public final class DerivedTags {
      * @param wanted false if the method has named tags only
      * @param async whether the method may have read on other threads, where its reads are not seen
      */
-    public void endLoad(Load load, Loaded loaded, boolean wanted, boolean async) {
-        if (load.reads == null) {
+    public void endLoad(Load load, Computed loaded, boolean wanted, boolean async) {
+        if (load.reads() == null) {
             return;
         }
-        List<CacheKey> keys = new ArrayList<>();
+        List<KeyInCache> keys = new ArrayList<>();
         List<String> named = new ArrayList<>();
-        List<Loaded.Value> values = new ArrayList<>(loaded.values());
+        List<Computed.Value> values = new ArrayList<>(loaded.values());
         loaded.puts().forEach(put -> values.add(put.value()));
-        for (Loaded.Value value : values) {
+        for (Computed.Value value : values) {
             keys.addAll(value.storeUnder());
             named.addAll(value.tags());
         }
         if (async) {
             load.collectReads(new ArrayList<>()).forEach(TagSource.Reads::addUnseen);
         }
-        endLoad(load, wanted && keys.stream().anyMatch(key -> key.cache().derives));
+        endLoad(
+                load,
+                wanted && keys.stream().anyMatch(key -> key.cache().settings().derived()));
         load.add(implied(named, TagSource::carriedWith));
     }
 
     void endLoad(Load load, boolean wanted) {
-        TagSource.Reads reads = load.reads;
+        TagSource.Reads reads = load.reads();
         if (reads == null) {
             return;
         }
@@ -168,9 +179,8 @@ public final class DerivedTags {
             load.add(tags);
             load.asOf(age);
             // A value that is merely fenced would still go to the callers that wait for it.
-            boolean outdated =
-                    age != null && !engine.near.notEvictedSince(commonId, TagIds.ofTags(tags), age, Set.of());
-            if (outdated || !reads.isCacheable() || engine.transactions.held().hasUnsentChanges()) {
+            boolean outdated = age != null && !near.notEvictedSince(commonId, TagIds.ofTags(tags), age, Set.of());
+            if (outdated || !reads.isCacheable() || transactions.held().hasUnsentChanges()) {
                 load.spoil();
             }
         }
@@ -180,7 +190,7 @@ public final class DerivedTags {
     boolean mayBeChanged(Header header) {
         return source != null
                 && header.tags().contains(commonId)
-                && engine.transactions.held().hasUnsentChanges();
+                && transactions.held().hasUnsentChanges();
     }
 
     /** Returns a user's tags for an entry, and those that go with them. */

@@ -2,6 +2,13 @@ package io.tagcache.internal.core;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import io.tagcache.internal.core.calls.CallContext;
+import io.tagcache.internal.core.dependencies.Load;
+import io.tagcache.internal.core.entries.CacheCore;
+import io.tagcache.internal.core.entries.NotStored;
+import io.tagcache.internal.core.loading.Computed;
+import io.tagcache.internal.core.loading.Loader;
+import io.tagcache.internal.core.loading.ReadRequest;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -11,27 +18,29 @@ import org.jspecify.annotations.Nullable;
 /**
  * The loader of a programmatic call.
  *
+ * @param derived gives the values their derived tags
  * @param method the kind of call, since each wraps a failure in its own way
  * @param async whether the function may give its future before the values are loaded
  * @param wanted the request's values
  * @param function gives a future of the values at the missing positions
  */
 record FunctionLoader(
+        DerivedTags derived,
         Object method,
         boolean async,
-        List<LoadRequest.Wanted> wanted,
+        List<ReadRequest.Wanted> wanted,
         Function<List<Integer>, CompletableFuture<? extends List<?>>> function)
         implements Loader {
 
     @Override
-    public CompletableFuture<Loaded> load(List<Integer> missing, Load load, CallContext call) {
+    public CompletableFuture<Computed> load(List<Integer> missing, Load load, CallContext call) {
         return run(missing, load, call).thenApply(loaded -> {
-            call.engine.derived.endLoad(load, loaded, true, async);
+            derived.endLoad(load, loaded, true, async);
             return loaded;
         });
     }
 
-    private CompletableFuture<Loaded> run(List<Integer> missing, Load load, CallContext call) {
+    private CompletableFuture<Computed> run(List<Integer> missing, Load load, CallContext call) {
         CompletableFuture<? extends List<?>> result;
         try {
             result = load.call(() -> function.apply(missing));
@@ -44,16 +53,16 @@ record FunctionLoader(
 
     @Override
     public String nameIn(CacheCore cache) {
-        return "A loader of " + cache.scopes.title;
+        return "A loader of " + cache.scopes().title();
     }
 
-    private Loaded describe(List<Integer> missing, @Nullable List<?> values, @Nullable Throwable failure) {
-        List<Loaded.Value> loaded = new ArrayList<>(missing.size());
+    private Computed describe(List<Integer> missing, @Nullable List<?> values, @Nullable Throwable failure) {
+        List<Computed.Value> loaded = new ArrayList<>(missing.size());
         for (int position : missing) {
-            LoadRequest.Wanted one = wanted.get(position);
-            loaded.add(new Loaded.Value(
+            ReadRequest.Wanted one = wanted.get(position);
+            loaded.add(new Computed.Value(
                     values == null ? null : values.get(loaded.size()), one.tags(), one.keys(), NotStored.UNLESS));
         }
-        return new Loaded(loaded, List.of(), failure);
+        return new Computed(loaded, List.of(), failure);
     }
 }

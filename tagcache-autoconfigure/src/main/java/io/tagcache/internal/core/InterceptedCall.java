@@ -2,8 +2,17 @@ package io.tagcache.internal.core;
 
 import io.micrometer.observation.Observation;
 import io.tagcache.UnstorableValueException;
+import io.tagcache.internal.core.calls.CallContext;
+import io.tagcache.internal.core.calls.Callers;
+import io.tagcache.internal.core.dependencies.Load;
+import io.tagcache.internal.core.entries.EntryPolicy;
+import io.tagcache.internal.core.entries.KeyInCache;
+import io.tagcache.internal.core.entries.NotStored;
+import io.tagcache.internal.core.entries.Overwrite;
+import io.tagcache.internal.core.entries.Overwrites;
+import io.tagcache.internal.core.loading.LoadPermit;
+import io.tagcache.internal.core.loading.ReadFlows;
 import io.tagcache.internal.store.Entry;
-import io.tagcache.internal.store.Fill;
 import io.tagcache.internal.store.Stamp;
 import io.tagcache.internal.store.Store;
 import java.util.ArrayList;
@@ -23,13 +32,27 @@ public final class InterceptedCall {
 
     private static final ThreadLocal<@Nullable InterceptedCall> CURRENT = new ThreadLocal<>();
 
-    private final Engine engine;
+    private final Callers callers;
+    private final ReadFlows flows;
+    private final Overwrites overwrites;
+    private final Store store;
+    private final DerivedTags derived;
     private final Consumer<RuntimeException> onRefusal;
-    private final List<CacheKey> missed = new ArrayList<>(0);
+    private final List<KeyInCache> missed = new ArrayList<>(0);
     private @Nullable MethodRun run;
 
-    InterceptedCall(Engine engine, Consumer<RuntimeException> onRefusal) {
-        this.engine = engine;
+    InterceptedCall(
+            Callers callers,
+            ReadFlows flows,
+            Overwrites overwrites,
+            Store store,
+            DerivedTags derived,
+            Consumer<RuntimeException> onRefusal) {
+        this.callers = callers;
+        this.flows = flows;
+        this.overwrites = overwrites;
+        this.store = store;
+        this.derived = derived;
         this.onRefusal = onRefusal;
     }
 
@@ -56,23 +79,26 @@ public final class InterceptedCall {
     }
 
     private @Nullable Object load(Load.Work<@Nullable Object> method) throws Throwable {
-        CallContext call = engine.blockingCall();
-        CompletableFuture<Overwrite> overwrite = Overwrite.begin(call);
-        Map<CacheKey, LoadPermit> permits = new HashMap<>();
+        CallContext call = callers.blockingCall();
+        CompletableFuture<Overwrite> overwrite = overwrites.ofMethodResult(call);
+        Map<KeyInCache, LoadPermit> permits = new HashMap<>();
         if (!missed.isEmpty()) {
-            Stamp now = call.await(engine.store.stamp());
-            missed.forEach(
-                    key -> permits.put(key, new LoadPermit(key, call, now, Fill.ANY, Store.NO_LOCK, null, false)));
+            Stamp now = call.await(store.stamp());
+            missed.forEach(key -> permits.put(key, LoadPermit.withoutLock(store, key, call, now)));
         }
         Overwrite begun = call.await(overwrite);
-        Load load = new Load(call, List.of(), Observation.NOOP);
+        Load load = flows.beginLoad(call, List.of(), Observation.NOOP);
         try {
             return load.call(method);
         } finally {
-            engine.derived.endLoad(load, missed.isEmpty() || missed.stream().anyMatch(key -> key.cache().derives));
+            derived.endLoad(
+                    load,
+                    missed.isEmpty()
+                            || missed.stream()
+                                    .anyMatch(key -> key.cache().settings().derived()));
             run = new MethodRun(call, permits, begun, load.end(null));
-            if (call.load != null) {
-                call.load.inherit(run.collected);
+            if (call.enclosingLoad() != null) {
+                call.enclosingLoad().inherit(run.collected);
             }
         }
     }
@@ -82,7 +108,7 @@ public final class InterceptedCall {
     }
 
     /** Notes that the interceptor on this thread, if there is one, found nothing under the key. */
-    static void missed(CacheKey key) {
+    static void missed(KeyInCache key) {
         InterceptedCall current = CURRENT.get();
         if (current != null) {
             current.missed.add(key);
@@ -98,26 +124,26 @@ public final class InterceptedCall {
         current.onRefusal.accept(refusal);
     }
 
-    /** Stores a value if it comes from an interceptor whose method has run, and returns whether it does. */
-    static boolean put(CacheKey key, @Nullable Object value) {
+    /** Stores a value if it comes from an interceptor of the same manager whose method has run, and returns whether it does. */
+    static boolean put(Callers manager, KeyInCache key, @Nullable Object value) {
         InterceptedCall current = CURRENT.get();
-        MethodRun run = current == null ? null : current.run;
-        if (run == null || run.call.engine != key.cache().engine) {
+        MethodRun run = current == null || !current.callers.equals(manager) ? null : current.run;
+        if (run == null) {
             return false;
         }
         Entry entry = null;
         try {
             String problem = run.collected.scoped().problemIn(key.key().scope());
             if (problem != null) {
-                key.cache().scopes.warn("A method of " + key.cache().scopes.title, problem);
-                key.cache().counters.count(NotStored.SCOPE);
+                key.cache().scopes().warn("A method of " + key.cache().scopes().title(), problem);
+                key.cache().counters().count(NotStored.SCOPE);
             } else if (run.collected.spoiled()) {
-                key.cache().counters.count(NotStored.UNSAFE_LOAD);
+                key.cache().counters().count(NotStored.UNSAFE_LOAD);
             } else {
-                entry = key.cache().writer.draft(key, value, List.of(), run.collected, EntryPolicy.DEFAULT);
+                entry = key.cache().writer().draft(key, value, List.of(), run.collected, EntryPolicy.DEFAULT);
             }
         } catch (UnstorableValueException refusal) {
-            key.cache().counters.count(NotStored.UNSTORABLE);
+            key.cache().counters().count(NotStored.UNSTORABLE);
             refuse(refusal);
         } finally {
             run.store(key, entry);
@@ -127,14 +153,14 @@ public final class InterceptedCall {
 
     /** What the method's run left for the puts that follow it. The permits hold no lock, and need no release. */
     private record MethodRun(
-            CallContext call, Map<CacheKey, LoadPermit> permits, Overwrite overwrite, Load.Collected collected) {
+            CallContext call, Map<KeyInCache, LoadPermit> permits, Overwrite overwrite, Load.Collected collected) {
 
-        void store(CacheKey key, @Nullable Entry entry) {
+        void store(KeyInCache key, @Nullable Entry entry) {
             LoadPermit permit = permits.get(key);
             if (permit == null) {
                 call.await(overwrite.put(key, entry, collected));
             } else if (entry != null) {
-                call.await(permit.fill(entry, collected.stamp(permit.stamp)));
+                call.await(permit.fill(entry, collected));
             }
         }
     }

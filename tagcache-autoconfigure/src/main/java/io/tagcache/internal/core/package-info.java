@@ -1,4 +1,4 @@
-/** Internal: the manager, its caches, and the one flow that looks up, loads once, fills and evicts. */
+/** Internal: the manager, which puts the parts in the subpackages together, and the programmatic API. */
 @NullMarked
 package io.tagcache.internal.core;
 

@@ -1,7 +1,7 @@
 package io.tagcache.internal.aspect.invoke;
 
-import io.tagcache.internal.core.CacheCore;
-import io.tagcache.internal.core.CallContext;
+import io.tagcache.internal.core.calls.CallContext;
+import io.tagcache.internal.core.entries.CacheCore;
 import java.util.concurrent.CompletableFuture;
 import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;

@@ -1,9 +1,9 @@
 package io.tagcache.internal.aspect.invoke;
 
-import io.tagcache.internal.core.CacheCore;
-import io.tagcache.internal.core.CallContext;
-import io.tagcache.internal.core.Load;
-import io.tagcache.internal.core.Loaded;
+import io.tagcache.internal.core.calls.CallContext;
+import io.tagcache.internal.core.dependencies.Load;
+import io.tagcache.internal.core.entries.CacheCore;
+import io.tagcache.internal.core.loading.Computed;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.Iterator;
@@ -116,7 +116,7 @@ record BatchCall(
         }
 
         @Override
-        public Loaded describe(List<Integer> missing, Outcome outcome, Load load) {
+        public Computed describe(List<Integer> missing, Outcome outcome, Load load) {
             // A copy, since some maps throw when they are asked for null or for a key of another type.
             Map<Object, Object> found = call.plan.adapter().toCache(outcome.value()) instanceof Map<?, ?> map
                     ? new LinkedHashMap<>(map)
@@ -124,14 +124,14 @@ record BatchCall(
             if (call.cached) {
                 keepUnasked(found, elementsAt(missing));
             }
-            List<Loaded.Value> values = new ArrayList<>(missing.size());
+            List<Computed.Value> values = new ArrayList<>(missing.size());
             for (int position : missing) {
                 WantedValue element = call.wanted.get(position);
                 Object value = found.get(element.root().key());
                 boolean cacheable = outcome.error() == null && (value != null || unasked.isEmpty());
                 values.add(element.loaded(value, value, cacheable, load));
             }
-            return new Loaded(values, List.of(), outcome.error());
+            return new Computed(values, List.of(), outcome.error());
         }
 
         /** A database that ignores case answers "a" with "A". Then "a" must not be cached as absent, nor "A" be lost. */

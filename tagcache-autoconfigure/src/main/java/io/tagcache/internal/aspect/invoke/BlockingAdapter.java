@@ -2,9 +2,9 @@ package io.tagcache.internal.aspect.invoke;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import io.tagcache.internal.core.CallContext;
 import io.tagcache.internal.core.DefaultTagCacheManager;
-import io.tagcache.internal.core.Load;
+import io.tagcache.internal.core.calls.CallContext;
+import io.tagcache.internal.core.dependencies.Load;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.aopalliance.intercept.MethodInvocation;

@@ -1,10 +1,10 @@
 package io.tagcache.internal.aspect.invoke;
 
 import io.tagcache.internal.aspect.expression.ExpressionRoot;
-import io.tagcache.internal.core.CacheKey;
-import io.tagcache.internal.core.Load;
-import io.tagcache.internal.core.Loaded;
-import io.tagcache.internal.core.NotStored;
+import io.tagcache.internal.core.dependencies.Load;
+import io.tagcache.internal.core.entries.KeyInCache;
+import io.tagcache.internal.core.entries.NotStored;
+import io.tagcache.internal.core.loading.Computed;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -50,13 +50,13 @@ record CallTags(List<String> known, boolean failed, boolean lacksResult) {
      * {@return a value with these tags, to be cached under those keys if the tags allow it} If one of them failed, the load and
      * those around it are kept out of the cache.
      */
-    Loaded.Value of(@Nullable Object value, List<CacheKey> keys, Load load) {
+    Computed.Value of(@Nullable Object value, List<KeyInCache> keys, Load load) {
         if (failed) {
             load.spoil();
         }
         return failed || lacksResult
-                ? new Loaded.Value(
+                ? new Computed.Value(
                         value, known, List.of(), failed ? NotStored.TAG_FAILED : NotStored.NO_RESULT_FOR_TAGS)
-                : new Loaded.Value(value, known, keys, NotStored.UNLESS);
+                : new Computed.Value(value, known, keys, NotStored.UNLESS);
     }
 }

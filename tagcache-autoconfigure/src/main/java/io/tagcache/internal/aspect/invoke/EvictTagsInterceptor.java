@@ -3,9 +3,9 @@ package io.tagcache.internal.aspect.invoke;
 import io.tagcache.internal.aspect.expression.AmbientPart;
 import io.tagcache.internal.aspect.expression.ExpressionRoot;
 import io.tagcache.internal.aspect.expression.TagLimits;
-import io.tagcache.internal.core.CallContext;
 import io.tagcache.internal.core.DefaultTagCacheManager;
-import io.tagcache.internal.core.PlannedEviction;
+import io.tagcache.internal.core.calls.CallContext;
+import io.tagcache.internal.core.evicting.PlannedEviction;
 import io.tagcache.internal.store.TagIds;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -109,7 +109,7 @@ public final class EvictTagsInterceptor implements MethodInterceptor {
 
         @Override
         public CompletableFuture<Outcome> run(CallContext call, MethodBody body) {
-            return call.underIntent(this::plan, () -> writeAndEvict(call, body));
+            return manager.obtain().underIntent(this::plan, call, () -> writeAndEvict(call, body));
         }
 
         private PlannedEviction plan() {

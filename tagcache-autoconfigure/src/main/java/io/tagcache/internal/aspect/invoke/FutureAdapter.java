@@ -1,9 +1,9 @@
 package io.tagcache.internal.aspect.invoke;
 
-import io.tagcache.internal.core.CallContext;
-import io.tagcache.internal.core.CoroutineLoads;
 import io.tagcache.internal.core.DefaultTagCacheManager;
-import io.tagcache.internal.core.Load;
+import io.tagcache.internal.core.calls.CallContext;
+import io.tagcache.internal.core.dependencies.CoroutineLoads;
+import io.tagcache.internal.core.dependencies.Load;
 import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;

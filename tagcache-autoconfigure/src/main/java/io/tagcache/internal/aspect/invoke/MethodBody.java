@@ -1,6 +1,6 @@
 package io.tagcache.internal.aspect.invoke;
 
-import io.tagcache.internal.core.Load;
+import io.tagcache.internal.core.dependencies.Load;
 import java.util.concurrent.CompletableFuture;
 import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;

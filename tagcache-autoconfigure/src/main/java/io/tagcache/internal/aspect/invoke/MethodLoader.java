@@ -3,15 +3,14 @@ package io.tagcache.internal.aspect.invoke;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.tagcache.UnstorableValueException;
-import io.tagcache.internal.core.CacheCore;
-import io.tagcache.internal.core.CacheKey;
-import io.tagcache.internal.core.CallContext;
-import io.tagcache.internal.core.Load;
-import io.tagcache.internal.core.LoadFlow;
-import io.tagcache.internal.core.LoadRequest;
-import io.tagcache.internal.core.LoadResult;
-import io.tagcache.internal.core.Loaded;
-import io.tagcache.internal.core.Loader;
+import io.tagcache.internal.core.calls.CallContext;
+import io.tagcache.internal.core.dependencies.Load;
+import io.tagcache.internal.core.entries.CacheCore;
+import io.tagcache.internal.core.entries.KeyInCache;
+import io.tagcache.internal.core.loading.Computed;
+import io.tagcache.internal.core.loading.Loader;
+import io.tagcache.internal.core.loading.ReadRequest;
+import io.tagcache.internal.core.loading.ReadResult;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CancellationException;
@@ -44,24 +43,24 @@ final class MethodLoader implements Loader {
         this.inBackground = inBackground;
     }
 
-    /** Asks the core for the wanted values. The arguments are those of {@link LoadRequest}. */
-    CompletableFuture<LoadResult> request(@Nullable CacheCore putsInto, boolean alwaysLoads, CallContext call) {
-        List<LoadRequest.Wanted> values = new ArrayList<>(wanted.size());
+    /** Asks the core for the wanted values. The arguments are those of {@link ReadRequest}. */
+    CompletableFuture<ReadResult> request(@Nullable CacheCore putsInto, boolean alwaysLoads, CallContext call) {
+        List<ReadRequest.Wanted> values = new ArrayList<>(wanted.size());
         for (int i = 0; i < wanted.size(); i++) {
             values.add(wanted.get(i).request());
         }
-        return LoadFlow.run(new LoadRequest(values, this, putsInto, alwaysLoads), call);
+        return plan.manager().read(new ReadRequest(values, this, putsInto, alwaysLoads), call);
     }
 
     /** {@return the outcome of the method's own run, if that is how the request ended, or else null} */
     @SuppressWarnings("ReferenceEquality")
     @Nullable
-    Outcome ownOutcome(LoadResult result) {
+    Outcome ownOutcome(ReadResult result) {
         return lastRun != null && lastRun.error() == result.failure() ? lastRun : null;
     }
 
     @Override
-    public CompletableFuture<Loaded> load(List<Integer> missing, Load load, CallContext call) {
+    public CompletableFuture<Computed> load(List<Integer> missing, Load load, CallContext call) {
         missing.forEach(position -> wanted.get(position).tags());
         boolean runsLater = inBackground || !plan.adapter().isBlocking();
         if (runsLater && spoilIfKeysChanged(missing, load) && inBackground) {
@@ -75,7 +74,7 @@ final class MethodLoader implements Loader {
                         // The caller has gone on, and may have been changing the arguments meanwhile.
                         spoilIfKeysChanged(missing, load);
                     }
-                    Loaded loaded = binding.describe(missing, outcome, load);
+                    Computed loaded = binding.describe(missing, outcome, load);
                     plan.manager()
                             .derivedTags()
                             .endLoad(
@@ -125,7 +124,7 @@ final class MethodLoader implements Loader {
     }
 
     @Override
-    public void refused(CacheKey key, @Nullable Object value, UnstorableValueException reason) {
+    public void refused(KeyInCache key, @Nullable Object value, UnstorableValueException reason) {
         plan.problems().unstorable(reason, plan.manager().getCache(key.cache().name()), key.given(), value);
     }
 
@@ -139,7 +138,7 @@ final class MethodLoader implements Loader {
 
         MethodInvocation invocationFor(List<Integer> missing);
 
-        Loaded describe(List<Integer> missing, Outcome outcome, Load load);
+        Computed describe(List<Integer> missing, Outcome outcome, Load load);
 
         /** {@return whether this thread is in the scope that the call's puts are for} */
         default boolean isInCallersScope() {

@@ -3,7 +3,7 @@ package io.tagcache.internal.aspect.invoke;
 import io.tagcache.internal.aspect.expression.ExpressionRoot;
 import io.tagcache.internal.aspect.expression.TagLimits;
 import io.tagcache.internal.core.DefaultTagCacheManager;
-import io.tagcache.internal.core.EntryPolicy;
+import io.tagcache.internal.core.entries.EntryPolicy;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;

@@ -2,8 +2,8 @@ package io.tagcache.internal.aspect.invoke;
 
 import io.tagcache.internal.aspect.expression.AmbientPart;
 import io.tagcache.internal.aspect.expression.ExpressionRoot;
-import io.tagcache.internal.core.CacheCore;
-import io.tagcache.internal.core.CacheScopes;
+import io.tagcache.internal.core.entries.CacheCore;
+import io.tagcache.internal.core.scopes.CacheScopes;
 import io.tagcache.internal.store.EntryKey;
 import io.tagcache.internal.store.Scope;
 import java.util.List;

@@ -1,10 +1,10 @@
 package io.tagcache.internal.aspect.invoke;
 
-import io.tagcache.internal.core.CacheCore;
-import io.tagcache.internal.core.CallContext;
-import io.tagcache.internal.core.CoroutineLoads;
 import io.tagcache.internal.core.DefaultTagCacheManager;
-import io.tagcache.internal.core.Load;
+import io.tagcache.internal.core.calls.CallContext;
+import io.tagcache.internal.core.dependencies.CoroutineLoads;
+import io.tagcache.internal.core.dependencies.Load;
+import io.tagcache.internal.core.entries.CacheCore;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

@@ -1,7 +1,7 @@
 package io.tagcache.internal.aspect.invoke;
 
 import io.tagcache.internal.aspect.expression.ExpressionRoot;
-import io.tagcache.internal.core.CacheCore;
+import io.tagcache.internal.core.entries.CacheCore;
 import java.util.List;
 import org.aopalliance.intercept.MethodInterceptor;
 import org.aopalliance.intercept.MethodInvocation;

@@ -3,10 +3,10 @@ package io.tagcache.internal.aspect.invoke;
 import io.tagcache.UnreliableKeyException;
 import io.tagcache.internal.aspect.expression.ExpressionRoot;
 import io.tagcache.internal.aspect.expression.UnreliableTextException;
-import io.tagcache.internal.core.CacheCore;
-import io.tagcache.internal.core.CacheKey;
-import io.tagcache.internal.core.EntryPolicy;
-import io.tagcache.internal.core.NotStored;
+import io.tagcache.internal.core.entries.CacheCore;
+import io.tagcache.internal.core.entries.EntryPolicy;
+import io.tagcache.internal.core.entries.KeyInCache;
+import io.tagcache.internal.core.entries.NotStored;
 import io.tagcache.internal.store.Scope;
 import java.util.List;
 import java.util.function.Function;
@@ -27,7 +27,7 @@ record ResolvedKey(
         ExpressionRoot root,
         Cache cache,
         @Nullable Object key,
-        CacheKey fixed) {
+        KeyInCache fixed) {
 
     /** {@return the key in one cache, in this thread's scope, or null if the call has no reliable key} */
     static @Nullable ResolvedKey of(Operation operation, ExpressionRoot root, Cache cache, MethodPlan plan) {
@@ -67,9 +67,9 @@ record ResolvedKey(
                         .toList();
     }
 
-    private static CacheKey fix(Cache cache, @Nullable Object key, Scope scope) {
+    private static KeyInCache fix(Cache cache, @Nullable Object key, Scope scope) {
         CacheCore core = Operation.coreOf(cache);
-        return new CacheKey(core, core.scopes().keys(scope).key(key), key);
+        return new KeyInCache(core, core.scopes().keys(scope).key(key), key);
     }
 
     /** {@return the key in the scope of the subscriber on this thread, or null if it is not reliable} */
@@ -84,7 +84,7 @@ record ResolvedKey(
                         own,
                         cache,
                         key,
-                        new CacheKey(fixed.cache(), fixed.key().in(scope), key))
+                        new KeyInCache(fixed.cache(), fixed.key().in(scope), key))
                 : of(operation, own, cache, plan, scope);
     }
 

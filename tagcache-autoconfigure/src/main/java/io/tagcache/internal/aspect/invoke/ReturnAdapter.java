@@ -1,7 +1,7 @@
 package io.tagcache.internal.aspect.invoke;
 
 import io.tagcache.internal.core.DefaultTagCacheManager;
-import io.tagcache.internal.core.Load;
+import io.tagcache.internal.core.dependencies.Load;
 import java.lang.reflect.Method;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;

@@ -2,10 +2,10 @@ package io.tagcache.internal.aspect.invoke;
 
 import io.tagcache.internal.aspect.expression.ExpressionRoot;
 import io.tagcache.internal.aspect.invoke.Operation.Kind;
-import io.tagcache.internal.core.CacheCore;
-import io.tagcache.internal.core.CallContext;
-import io.tagcache.internal.core.Load;
-import io.tagcache.internal.core.Loaded;
+import io.tagcache.internal.core.calls.CallContext;
+import io.tagcache.internal.core.dependencies.Load;
+import io.tagcache.internal.core.entries.CacheCore;
+import io.tagcache.internal.core.loading.Computed;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -70,12 +70,14 @@ record SingleCall(
         CacheEvictions evictions = new CacheEvictions(operations, plan.problems(), call);
         return evictions
                 .before()
-                .thenCompose(early -> call.underIntent(
-                        () -> evictions.plan(plan.adapter().isBlocking()),
-                        () -> load(call, body)
-                                .thenCompose(outcome -> evictions
-                                        .after(outcome, plan.adapter().resultForEviction(outcome.value()))
-                                        .thenApply(evicted -> outcome))));
+                .thenCompose(early -> plan.manager()
+                        .underIntent(
+                                () -> evictions.plan(plan.adapter().isBlocking()),
+                                call,
+                                () -> load(call, body)
+                                        .thenCompose(outcome -> evictions
+                                                .after(outcome, plan.adapter().resultForEviction(outcome.value()))
+                                                .thenApply(evicted -> outcome))));
     }
 
     private CompletableFuture<Outcome> load(CallContext call, MethodBody body) {
@@ -152,21 +154,21 @@ record SingleCall(
         }
 
         @Override
-        public Loaded describe(List<Integer> missing, Outcome outcome, Load load) {
+        public Computed describe(List<Integer> missing, Outcome outcome, Load load) {
             boolean returned = outcome.error() == null;
             Object cached = plan.adapter().toCache(outcome.value());
-            List<Loaded.Put> overwrites = new ArrayList<>();
+            List<Computed.Put> overwrites = new ArrayList<>();
             if (returned) {
                 plan.fit().returned(cached);
                 puts.forEach(put -> addOverwrites(put, outcome.value(), load, overwrites));
             }
-            return new Loaded(
+            return new Computed(
                     List.of(call.wanted.loaded(outcome.value(), cached, returned, load)), overwrites, outcome.error());
         }
 
         /** As in Spring, a put sees the arguments as the method left them, with a generated id. */
         private void addOverwrites(
-                PendingPut pending, @Nullable Object result, Load load, List<Loaded.Put> overwrites) {
+                PendingPut pending, @Nullable Object result, Load load, List<Computed.Put> overwrites) {
             BoundOperation put = pending.bound();
             ExpressionRoot root = put.root().withResult(plan.resultOf(result));
             if (!put.operation().applies(root) || put.operation().vetoes(root)) {
@@ -176,7 +178,7 @@ record SingleCall(
                     call.wanted.tags().and(CallTags.fromArguments(plan, root)).withResult(plan, root, result);
             for (ResolvedKey key : pending.keys(root, plan)) {
 
-                overwrites.add(new Loaded.Put(
+                overwrites.add(new Computed.Put(
                         key.fixed(),
                         tags.of(plan.adapter().toCache(result), List.of(key.fixed()), load),
                         plan.policy()));

@@ -1,8 +1,8 @@
 package io.tagcache.internal.aspect.invoke;
 
-import io.tagcache.internal.core.CallContext;
 import io.tagcache.internal.core.DefaultTagCacheManager;
-import io.tagcache.internal.core.Load;
+import io.tagcache.internal.core.calls.CallContext;
+import io.tagcache.internal.core.dependencies.Load;
 import java.util.Arrays;
 import java.util.Objects;
 import kotlin.Unit;

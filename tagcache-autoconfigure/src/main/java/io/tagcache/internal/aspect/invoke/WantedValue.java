@@ -1,10 +1,10 @@
 package io.tagcache.internal.aspect.invoke;
 
 import io.tagcache.internal.aspect.expression.ExpressionRoot;
-import io.tagcache.internal.core.CacheKey;
-import io.tagcache.internal.core.Load;
-import io.tagcache.internal.core.LoadRequest;
-import io.tagcache.internal.core.Loaded;
+import io.tagcache.internal.core.dependencies.Load;
+import io.tagcache.internal.core.entries.KeyInCache;
+import io.tagcache.internal.core.loading.Computed;
+import io.tagcache.internal.core.loading.ReadRequest;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -22,9 +22,9 @@ final class WantedValue {
         this.plan = plan;
         this.root = root;
         this.keys = keys;
-        CacheKey first = keys.isEmpty() ? null : keys.get(0).fixed();
+        KeyInCache first = keys.isEmpty() ? null : keys.get(0).fixed();
         boolean mayLoadLater = !plan.adapter().isBlocking() || plan.policy().refreshInBackground();
-        if (mayLoadLater || first == null || first.cache().readsWithTags(first.key())) {
+        if (mayLoadLater || first == null || plan.manager().store().usesKnownTags(first.key())) {
             this.tags = CallTags.fromArguments(plan, root);
         }
     }
@@ -60,11 +60,11 @@ final class WantedValue {
         return new WantedValue(plan, plan.scopes().capture(root), own);
     }
 
-    LoadRequest.Wanted request() {
-        List<CacheKey> fixed = keys.size() == 1
+    ReadRequest.Wanted request() {
+        List<KeyInCache> fixed = keys.size() == 1
                 ? List.of(keys.get(0).fixed())
                 : keys.stream().map(ResolvedKey::fixed).toList();
-        return new LoadRequest.Wanted(fixed, tags == null ? List.of() : tags.known(), plan.policy());
+        return new ReadRequest.Wanted(fixed, tags == null ? List.of() : tags.known(), plan.policy());
     }
 
     /**
@@ -74,12 +74,12 @@ final class WantedValue {
      * @param cached what the cache would hold
      * @param cacheable false if it is not to be cached in any case
      */
-    Loaded.Value loaded(@Nullable Object result, @Nullable Object cached, boolean cacheable, Load load) {
+    Computed.Value loaded(@Nullable Object result, @Nullable Object cached, boolean cacheable, Load load) {
         if (keys.isEmpty()) {
             // With no key to say so, the tags still tell the enclosing load that the result depends on its caller.
             load.dependOn(plan.scopes().readTags(root));
         }
-        List<CacheKey> allowed = new ArrayList<>(keys.size());
+        List<KeyInCache> allowed = new ArrayList<>(keys.size());
         for (ResolvedKey key : keys) {
             if (cacheable && !key.operation().vetoes(key.root().withResult(plan.resultOf(result)))) {
                 allowed.add(key.fixed());

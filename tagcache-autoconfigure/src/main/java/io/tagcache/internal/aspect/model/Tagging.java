@@ -7,7 +7,7 @@ import io.tagcache.internal.aspect.expression.Variables;
 import io.tagcache.internal.aspect.invoke.MethodScopes;
 import io.tagcache.internal.aspect.invoke.ReturnTypeCheck;
 import io.tagcache.internal.aspect.invoke.TagTemplates;
-import io.tagcache.internal.core.EntryPolicy;
+import io.tagcache.internal.core.entries.EntryPolicy;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,6 +1,6 @@
 package io.tagcache.jdbc.internal.tags;
 
-import io.tagcache.internal.core.TagSource;
+import io.tagcache.internal.core.dependencies.TagSource;
 import io.tagcache.internal.store.Stamp;
 import java.util.ArrayList;
 import java.util.Collection;

@@ -3,7 +3,7 @@ package io.tagcache.jdbc.internal.tags;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import io.tagcache.internal.core.DerivedTags;
-import io.tagcache.internal.core.TagSource;
+import io.tagcache.internal.core.dependencies.TagSource;
 import io.tagcache.jdbc.internal.schema.Schema;
 import io.tagcache.jdbc.internal.sql.SqlParser;
 import java.time.Duration;

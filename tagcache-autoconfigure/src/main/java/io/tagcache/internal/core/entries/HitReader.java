@@ -1,0 +1,211 @@
+package io.tagcache.internal.core.entries;
+
+import io.tagcache.internal.codec.value.UndecodableValueException;
+import io.tagcache.internal.codec.value.Values;
+import io.tagcache.internal.core.calls.CallContext;
+import io.tagcache.internal.near.NearCache;
+import io.tagcache.internal.near.NearEntry;
+import io.tagcache.internal.store.Entry;
+import io.tagcache.internal.store.EntryKey;
+import io.tagcache.internal.store.Fill;
+import io.tagcache.internal.store.Found;
+import io.tagcache.internal.store.Header;
+import io.tagcache.internal.store.Stamp;
+import io.tagcache.internal.store.TagIds;
+import io.tagcache.internal.transaction.StagedEntry;
+import io.tagcache.internal.transaction.Transaction;
+import java.time.Duration;
+import java.util.Set;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
+
+/** Turns an entry of one cache, wherever it was found, into a caller's hit, or says why it is none. */
+public final class HitReader {
+
+    private static final Log logger = LogFactory.getLog(HitReader.class);
+    private static final long WARNING_PAUSE = Duration.ofMinutes(1).toNanos();
+
+    private final String cache;
+    private final NearCache near;
+    private final Values values;
+    private final CacheCounters counters;
+    private final boolean usesNear;
+
+    /** Whether near entries are copies of remote ones, rather than the entries themselves. */
+    private final boolean copiesNear;
+
+    /** Whether the last read missed. A lost update costs a round trip at most. */
+    private boolean cold;
+
+    private volatile long nextWarning = System.nanoTime();
+
+    public HitReader(
+            String cache,
+            CacheSettings settings,
+            boolean remote,
+            NearCache near,
+            Values values,
+            CacheCounters counters) {
+        this.cache = cache;
+        this.near = near;
+        this.values = values;
+        this.counters = counters;
+        this.copiesNear = settings.near() && remote;
+        this.usesNear = copiesNear || !remote;
+    }
+
+    /** Returns a fresh near entry that is younger than the age, and that the transaction has not touched, or null. */
+    @Nullable
+    NearEntry nearEntry(EntryKey key, long age, @Nullable Transaction transaction) {
+        if (!usesNear) {
+            return null;
+        }
+        long now = System.nanoTime();
+        NearEntry entry = near.get(key, now);
+        if (entry == null || !entry.isYoungerThan(age, now)) {
+            return null;
+        }
+        return transaction != null && transaction.hides(key, entry.header()) ? null : entry;
+    }
+
+    public @Nullable Hit near(EntryKey key, EntryPolicy policy, CallContext call) {
+        NearEntry entry = nearEntry(key, Long.MAX_VALUE, call.transaction());
+        Hit hit = entry == null ? null : hit(key, entry.header(), entry.value(), null, policy, call);
+        if (hit != null && !hit.detached()) {
+            counters.nearHits().increment();
+        }
+        return hit;
+    }
+
+    /**
+     * Takes what the store found, and keeps a near copy of it.
+     *
+     * @param asOf the near cache's position before the store was asked
+     * @param shared whether other callers take the same answer
+     */
+    public @Nullable Hit stored(
+            EntryKey key, Found found, Stamp asOf, boolean shared, EntryPolicy policy, CallContext call) {
+        Entry entry = found.entry();
+        if (cold != (entry == null)) {
+            cold = entry == null;
+        }
+        if (entry == null) {
+            return miss(
+                    key,
+                    switch (found.state()) {
+                        case UNAVAILABLE -> "Redis is unavailable";
+                        case LOCKED -> "another node is loading it";
+                        default ->
+                            found.token() == Header.NO_TOKEN
+                                    ? "there is no entry"
+                                    : "its entry is no longer valid: it was evicted";
+                    });
+        } else if (!entry.header().isFresh(System.nanoTime())) {
+            return miss(key, "its entry has expired");
+        }
+        keepNear(key, entry, asOf);
+        return visible(key, entry, shared || copiesNear, policy, call);
+    }
+
+    /** Takes a valid entry of any age. */
+    public @Nullable Hit visible(EntryKey key, Entry entry, boolean shared, EntryPolicy policy, CallContext call) {
+        if (call.transaction() != null && call.transaction().hides(key, entry.header())) {
+            return miss(key, "this transaction has evicted it");
+        }
+        return decode(key, entry, shared, null, policy, call);
+    }
+
+    /**
+     * Takes what another caller of this node found or loaded.
+     *
+     * @param stamp how old its data is, or null if it was read from the store
+     */
+    public @Nullable Hit shared(
+            EntryKey key, Entry entry, @Nullable Stamp stamp, EntryPolicy policy, CallContext call) {
+        return count(decode(key, entry, true, stamp, policy, call));
+    }
+
+    /**
+     * Takes what the caller's transaction has loaded or written, unless somebody else has evicted it since.
+     *
+     * @param now from {@link io.tagcache.internal.store.Store#stamp}, so that the near cache knows of every such eviction
+     */
+    public @Nullable Hit staged(StagedEntry own, Stamp now, EntryPolicy policy, CallContext call) {
+        Fill fill = own.fill();
+        Header header = fill.entry().header();
+        boolean valid = now.isKnown()
+                ? near.notEvictedSince(fill.key().id(), header.tags(), own.madeAt(), Set.of())
+                : own.isPut();
+        return valid && header.isFresh(System.nanoTime())
+                ? count(decode(fill.key(), fill.entry(), false, fill.stamp(), policy, call))
+                : null;
+    }
+
+    /** A shared entry is decoded once, and an immutable value is then the same object for all its callers. */
+    private @Nullable Hit decode(
+            EntryKey key, Entry entry, boolean shared, @Nullable Stamp asOf, EntryPolicy policy, CallContext call) {
+        try {
+            Object value = shared ? entry.retain(values).get() : entry.decode(values);
+            return hit(key, entry.header(), value, asOf, policy, call);
+        } catch (UndecodableValueException e) {
+            return unreadable(key, String.valueOf(e.getMessage()));
+        }
+    }
+
+    /** Keeps a near copy of an entry that was valid as of the stamp, and returns whether it could. */
+    public boolean keepNear(EntryKey key, @Nullable Entry entry, Stamp asOf) {
+        try {
+            return copiesNear && entry != null && near.install(key, entry.header(), entry.retain(values), asOf);
+        } catch (UndecodableValueException e) {
+            // Whoever reads the entry is told why.
+            return false;
+        }
+    }
+
+    private @Nullable Hit hit(
+            EntryKey key,
+            Header header,
+            @Nullable Object value,
+            @Nullable Stamp asOf,
+            EntryPolicy policy,
+            CallContext call) {
+        if (!policy.fits().test(value)) {
+            return value == null
+                    ? miss(key, "it holds null, which the method may not return")
+                    : unreadable(key, "it holds a " + value.getClass().getName() + " that the method could not return");
+        }
+        call.inherit(key, header.tags(), asOf);
+        return new Hit(header, value, call.needsManaged(value));
+    }
+
+    public @Nullable Hit count(@Nullable Hit hit) {
+        if (hit != null && !hit.detached()) {
+            counters.storeHits().increment();
+        }
+        return hit;
+    }
+
+    /** After a deployment every entry of a cache may be unreadable, so this warns once a minute. */
+    private @Nullable Hit unreadable(EntryKey key, String cause) {
+        long now = System.nanoTime();
+        if (now - nextWarning >= 0) {
+            nextWarning = now + WARNING_PAUSE;
+            logger.warn("An entry of cache '" + TagIds.escape(cache)
+                    + "' cannot be read, so it counts as a miss and will be replaced: " + cause);
+        }
+        return miss(key, cause);
+    }
+
+    private static @Nullable Hit miss(EntryKey key, String cause) {
+        if (logger.isDebugEnabled()) {
+            logger.debug("Miss for " + key + ": " + cause);
+        }
+        return null;
+    }
+
+    /** Returns whether a read will probably miss, so that it should ask for the load lock at once. */
+    public boolean expectsMiss(EntryKey key) {
+        return cold || (copiesNear && near.holdsEvicted(key));
+    }
+}
