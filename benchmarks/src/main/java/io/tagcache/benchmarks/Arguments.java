@@ -28,9 +28,11 @@ public final class Arguments {
               -n, --no-build      runs what was last built
               -l, --list          prints the rows instead of running them
 
-            The shop takes -f (1), -w (40), -t (10 for each share of writes), -j and -n, and:
-              -c, --only NAMES    of none,redis,sets,jetcache,hibernate,named,derived and the controls unevicted,unordered
-              -s, --set NAME=V    products (100000), threads (8 on each node) or nearMegabytes (384)
+            The shop takes -f (1), -w (at most 120), -t (10 for each table), -j and -n, and:
+              -c, --only NAMES    of none,redis,sets,jetcache,hibernate,named,derived,journal,limit
+                                  and the controls unevicted,unordered
+              -s, --set NAME=V    products (100000), threads (8 on each node), nearMegabytes (384),
+                                  writes (1,5 percent) or outside (5 percent of writes, a tenth from outside; 0 for none)
             """;
 
     private final OptionParser parser = new OptionParser();

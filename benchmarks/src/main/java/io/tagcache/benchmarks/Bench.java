@@ -130,6 +130,9 @@ public final class Bench {
             Figures alone = new Figures(work);
             alone.add(result);
             outcome = alone + (Figures.isRate(work) ? ", JIT " + Figures.time(alone.median(Costs.COMPILING)) : "");
+            if (work == Work.FILL) {
+                outcome += ", less %.0f%% that were not promoted".formatted(100 * alone.median(Costs.UNPAID));
+            }
         } catch (RunnerException e) {
             results.remove(cell);
             failed.add(cell);

@@ -81,12 +81,12 @@ public final class Figures {
             return number(median()) + " B";
         }
         Function<Double, String> format = isRate(work) ? Figures::number : Figures::time;
-        return "%s%s (%s to %s)"
-                .formatted(
-                        format.apply(median()),
-                        isRate(work) ? "/s" : "",
-                        format.apply(scores.getPercentile(10)),
-                        format.apply(scores.getPercentile(90)));
+        String median = format.apply(median()) + (isRate(work) ? "/s" : "");
+        if (scores.getN() == 1) {
+            return median;
+        }
+        return "%s (%s to %s)"
+                .formatted(median, format.apply(scores.getPercentile(10)), format.apply(scores.getPercentile(90)));
     }
 
     private Statistics statistics(Function<IterationResult, @Nullable Result<?>> figure) {

@@ -84,6 +84,9 @@ record Forks(Arguments arguments, Path log) {
 
     private ChainedOptionsBuilder calls(Scenario scenario) {
         double warmUp = arguments.warmUpSeconds(usualWarmUp(scenario));
+        // Entries are promoted in the pauses between iterations too, so fills are timed in one piece.
+        boolean fills = scenario.work() == Scenario.Work.FILL;
+        int iterations = fills ? 1 : ITERATIONS;
         return new OptionsBuilder()
                 .include(Calls.class.getName())
                 .mode(Mode.Throughput)
@@ -91,9 +94,8 @@ record Forks(Arguments arguments, Path log) {
                 .param("headStartMillis", String.valueOf(Math.round(warmUp * 600)))
                 .warmupIterations(2)
                 .warmupTime(duration(warmUp * 0.2))
-                .measurementIterations(ITERATIONS)
-                .measurementTime(
-                        duration(arguments.seconds(scenario.work() == Scenario.Work.FILL ? 3 : 1.5) / ITERATIONS))
+                .measurementIterations(iterations)
+                .measurementTime(duration(arguments.seconds(fills ? 10 : 1.5) / iterations))
                 .addProfiler(Costs.class)
                 .addProfiler(GCProfiler.class);
     }

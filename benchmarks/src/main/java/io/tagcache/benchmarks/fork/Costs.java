@@ -22,10 +22,15 @@ public class Costs implements InternalProfiler {
     /** New keys per second, where the time runs until Redis has the last of their entries. */
     public static final String FILLS = "fills";
 
+    /** The share of the fills that {@link #FILLS} leaves out, because their promotion was still to come. */
+    public static final String UNPAID = "unpaid";
+
     static final Recorder LATENCIES = new Recorder(2);
 
     /** The last iteration's {@link #FILLS}. It is timed by {@link Calls}, since a profiler also sees the final checks. */
     static volatile double fillsPerSecond;
+
+    static volatile double unpaidShare;
 
     private double redisSeconds;
     private long compilerMillis;
@@ -48,6 +53,7 @@ public class Costs implements InternalProfiler {
         long calls = result.getMetadata().getAllOps();
         return List.of(
                 result(FILLS, fillsPerSecond, "ops/s"),
+                result(UNPAID, unpaidShare, "share"),
                 result(P99, LATENCIES.getIntervalHistogram().getValueAtPercentile(99) / 1e9, "s"),
                 result(REDIS_CPU, (redisSeconds(benchmark) - redisSeconds) / calls, "s/op"),
                 result(COMPILING, (compilerMillis() - compilerMillis) / 1e3, "s"));

@@ -93,13 +93,13 @@ final class Deployment {
         check(loads == expected, "expected %d loads, but there were %d", expected, loads);
     }
 
-    /** Waits until the number of keys in Redis stays the same for a moment. */
+    /** Waits until the number of keys in Redis stays the same for longer than a quiet node takes to promote its entries. */
     private void awaitQueuedFills() {
         for (List<String> before = List.of(), now = redis.run("DBSIZE");
                 !now.equals(before);
                 now = redis.run("DBSIZE")) {
             before = now;
-            LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(100));
+            LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(1200));
         }
     }
 

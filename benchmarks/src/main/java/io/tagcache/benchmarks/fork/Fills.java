@@ -5,8 +5,12 @@ import static io.tagcache.benchmarks.fork.Deployment.check;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
 
-/** Hands out new keys, and asks Redis itself whether their entries have arrived, since a cache may queue its fills. */
+/**
+ * Hands out new keys, and asks Redis itself whether their entries have arrived, since a cache may queue its fills, and
+ * whether they have their full time to live, since tagcache first stores a young entry and promotes it later.
+ */
 final class Fills {
 
     static final long FIRST_KEY = 1_000_000;
@@ -37,6 +41,19 @@ final class Fills {
             return found
             """;
 
+    /** One key in this many is asked whether its entry is young. */
+    private static final int SAMPLED = 97;
+
+    /** Counts the sampled entries that have more than half an hour to live. */
+    private static final String COUNT_LASTING = """
+            local found = 0
+            for key = tonumber(ARGV[3]), tonumber(ARGV[4]) - 1, tonumber(ARGV[5]) do
+              local life = redis.pcall('TTL', ARGV[1] .. key .. ARGV[2])
+              if type(life) == 'number' and life > 1800 then found = found + 1 end
+            end
+            return found
+            """;
+
     private final AtomicLong next = new AtomicLong(FIRST_KEY);
     private final RedisCli redis;
     private final String prefix;
@@ -44,6 +61,7 @@ final class Fills {
 
     private long timedSince;
     private long timedFrom;
+    private long youngBefore;
     private boolean timing;
     private double rate;
 
@@ -70,19 +88,24 @@ final class Fills {
 
     synchronized void startTiming() {
         timing = true;
+        youngBefore = young();
         timedFrom = count();
         timedSince = System.nanoTime();
     }
 
     /**
-     * Returns the fills per second from {@link #startTiming} until Redis has the last of them. No caller may be running.
-     * Further calls return the same figure.
+     * Returns the fills per second from {@link #startTiming} until Redis has the last of them, less any by which the number
+     * of young entries has grown, whose promotion has not been paid for. No caller may be running. Further calls return the
+     * same figure.
      */
     synchronized double stopTiming() {
         if (timing) {
             timing = false;
             awaitFrom(Math.max(FIRST_KEY, next.get() - LATEST));
-            rate = (count() - timedFrom) * 1e9 / (System.nanoTime() - timedSince);
+            long nanos = System.nanoTime() - timedSince;
+            long unpaid = Math.max(0, young() - youngBefore);
+            rate = (count() - timedFrom - unpaid) * 1e9 / nanos;
+            Costs.unpaidShare = unpaid / (double) (count() - timedFrom);
         }
         return rate;
     }
@@ -102,11 +125,22 @@ final class Fills {
         long found = 0;
         for (long from = first; from < end; from += COUNTED_AT_ONCE) {
             String to = String.valueOf(Math.min(end, from + COUNTED_AT_ONCE));
-            found += redis.run("EVAL", COUNT, "0", prefix, suffix, "" + from, to).stream()
-                    .mapToLong(reply -> Long.parseLong(reply.strip()))
-                    .sum();
+            found += sum(COUNT, "" + from, to);
         }
         return end - first - found;
+    }
+
+    /** Estimates how many of the keys have a young entry, or none. */
+    private long young() {
+        return count() - SAMPLED * sum(COUNT_LASTING, "" + FIRST_KEY, "" + next.get(), "" + SAMPLED);
+    }
+
+    private long sum(String script, String... arguments) {
+        String[] command = Stream.concat(Stream.of("EVAL", script, "0", prefix, suffix), Stream.of(arguments))
+                .toArray(String[]::new);
+        return redis.run(command).stream()
+                .mapToLong(reply -> Long.parseLong(reply.strip()))
+                .sum();
     }
 
     private String find(String key, String size) {

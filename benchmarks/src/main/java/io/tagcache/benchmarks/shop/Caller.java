@@ -9,6 +9,7 @@ import io.tagcache.benchmarks.shop.model.ListPage;
 import io.tagcache.benchmarks.shop.model.Order;
 import io.tagcache.benchmarks.shop.model.ProductPage;
 import io.tagcache.benchmarks.shop.model.Shop;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.apache.commons.math3.distribution.ZipfDistribution;
 import org.apache.commons.math3.random.RandomGenerator;
@@ -21,6 +22,8 @@ final class Caller {
     private static final long STRIDE = 1_000_000_007;
 
     private final Shop shop;
+    private final OutsideWriter outside;
+    private final Mix mix;
     private final Workload workload;
     private final History history;
     private final Oracle oracle;
@@ -28,8 +31,13 @@ final class Caller {
     private final ZipfDistribution ranks;
     private final Tally tally = new Tally();
 
-    Caller(Shop shop, Workload workload, History history, Oracle oracle, int seed) {
+    /** When the last call began, by {@link System#nanoTime}. */
+    private long began;
+
+    Caller(Shop shop, OutsideWriter outside, Mix mix, Workload workload, History history, Oracle oracle, int seed) {
         this.shop = shop;
+        this.outside = outside;
+        this.mix = mix;
         this.workload = workload;
         this.history = history;
         this.oracle = oracle;
@@ -38,9 +46,9 @@ final class Caller {
     }
 
     /** Makes calls until {@link System#nanoTime} reaches {@code end}. */
-    Tally callUntil(long end, int writePercent) {
+    Tally callUntil(long end) {
         while (System.nanoTime() - end < 0) {
-            if (random.nextInt(100) < writePercent) {
+            if (random.nextInt(100) < mix.writePercent()) {
                 write();
             } else {
                 read();
@@ -57,19 +65,30 @@ final class Caller {
         Moment start = oracle.now(category);
         if (kind < 60) {
             ProductPage page = timed(() -> shop.product(id));
-            tally.staleProducts += oracle.isStale(page, start) ? 1 : 0;
+            tally.staleProducts += countStale(start, moment -> oracle.isStale(page, moment));
         } else if (kind < 90) {
             // Each page is read half as often as the one before it.
             int number = Math.min(Integer.numberOfTrailingZeros(random.nextInt()), ListKey.PAGES - 1);
             ListKey key = new ListKey(category, random.nextBoolean() ? Order.PRICE : Order.NAME, number);
             ListPage page = timed(() -> shop.list(key));
-            tally.staleLists += oracle.isStale(key, page, start) ? 1 : 0;
+            tally.staleLists += countStale(start, moment -> oracle.isStale(key, page, moment));
         } else {
             FrontPage page = timed(() -> shop.front(category));
-            boolean stale = oracle.isStale(ListKey.front(category), page.list(), start)
-                    || page.featured().stream().anyMatch(product -> oracle.isStale(product, start));
-            tally.staleFronts += stale ? 1 : 0;
+            tally.staleFronts += countStale(
+                    start,
+                    moment -> oracle.isStale(ListKey.front(category), page.list(), moment)
+                            || page.featured().stream().anyMatch(product -> oracle.isStale(product, moment)));
         }
+    }
+
+    private int countStale(Moment start, Predicate<Moment> isStale) {
+        if (!isStale.test(start)) {
+            return 0;
+        }
+        if (mix.outside() && isStale.test(oracle.aSecondBefore(began))) {
+            tally.staleByASecond++;
+        }
+        return 1;
     }
 
     /** Changes the stock (70%) or the price (20%) of a popular product, or renames (5%) or moves (5%) any product. */
@@ -86,8 +105,12 @@ final class Caller {
         } else {
             edit = new Edit.Move(Workload.home(id), workload.next(Workload.home(id)));
         }
-        Change change = timed(() -> shop.edit(id, edit));
+        boolean fromOutside = mix.outside() && random.nextInt(10) == 0;
+        Change change = timed(() -> fromOutside ? outside.edit(id, edit) : shop.edit(id, edit));
         history.returned(change);
+        if (mix.outside()) {
+            oracle.noteTime();
+        }
         tally.writes++;
     }
 
@@ -96,9 +119,9 @@ final class Caller {
     }
 
     private <T> T timed(Supplier<T> call) {
-        long start = System.nanoTime();
+        began = System.nanoTime();
         T result = call.get();
-        tally.latencies.recordValue(System.nanoTime() - start);
+        tally.latencies.recordValue(System.nanoTime() - began);
         return result;
     }
 }

@@ -12,5 +12,5 @@ sealed interface Command extends Serializable {
     record ReadAll(int remainder, boolean inBulk) implements Command {}
 
     /** Runs the workload. */
-    record Run(int threads, int writePercent, double seconds, int seed) implements Command {}
+    record Run(int threads, Mix mix, double seconds, int seed) implements Command {}
 }

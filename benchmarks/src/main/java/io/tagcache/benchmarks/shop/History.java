@@ -52,8 +52,8 @@ final class History {
     private final int listWrites;
     private final int versions;
 
-    History(Path path, Workload workload) throws IOException {
-        try (FileChannel channel = FileChannel.open(path, CREATE, READ, WRITE)) {
+    History(Path directory, Workload workload) throws IOException {
+        try (FileChannel channel = FileChannel.open(directory.resolve("history"), CREATE, READ, WRITE)) {
             this.file = channel.map(FileChannel.MapMode.READ_WRITE, 0, FILE_SIZE);
         }
         this.listWrites = HEADS + Long.BYTES * workload.products();

@@ -22,6 +22,10 @@ final class Measurement {
         stolenSeconds += duration * stolenShare;
     }
 
+    double p99() {
+        return total.latencies.getValueAtPercentile(99) / 1e9;
+    }
+
     double rate() {
         return rates.getPercentile(50);
     }

@@ -8,6 +8,9 @@ import io.tagcache.benchmarks.shop.model.ProductPage;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import org.jspecify.annotations.Nullable;
 
@@ -23,6 +26,9 @@ final class Oracle {
     /** The last page of each list that was found fresh, which spares most reads the check of a whole category. */
     private final AtomicReferenceArray<@Nullable FreshPage> fresh;
 
+    /** The history's time at some values of {@link System#nanoTime}. */
+    private final NavigableMap<Long, Integer> times = new ConcurrentSkipListMap<>();
+
     Oracle(History history, Workload workload) {
         this.history = history;
         this.workload = workload;
@@ -33,6 +39,18 @@ final class Oracle {
     Moment now(int category) {
         // In this order, every write that the first number counts has returned by the second.
         return new Moment(history.listWrites(category), history.now());
+    }
+
+    /** Notes the time, for {@link #aSecondBefore}. */
+    void noteTime() {
+        int time = history.now();
+        times.put(System.nanoTime(), time);
+    }
+
+    /** Returns a moment that is at least a second before that value of {@link System#nanoTime}. */
+    Moment aSecondBefore(long nanoTime) {
+        Map.Entry<Long, Integer> noted = times.floorEntry(nanoTime - TimeUnit.SECONDS.toNanos(1));
+        return new Moment(Moment.UNKNOWN, noted == null ? 0 : noted.getValue());
     }
 
     boolean isStale(ProductPage page, Moment start) {
@@ -46,6 +64,9 @@ final class Oracle {
     }
 
     boolean isStale(ListKey key, ListPage page, Moment start) {
+        if (start.listWrites() == Moment.UNKNOWN) {
+            return !new ListCheck(key, page, start.time()).passes();
+        }
         FreshPage known = fresh.get(key.index());
         if (known != null
                 && known.listWrites() == start.listWrites()
@@ -60,7 +81,9 @@ final class Oracle {
     }
 
     /** The state of {@link History} when a read began. */
-    record Moment(int listWrites, int time) {}
+    record Moment(int listWrites, int time) {
+        static final int UNKNOWN = -1;
+    }
 
     private record FreshPage(ListPage page, int listWrites) {}
 

@@ -5,6 +5,7 @@ import static io.tagcache.benchmarks.Figures.number;
 import io.tagcache.benchmarks.Arguments;
 import io.tagcache.benchmarks.Bench;
 import io.tagcache.benchmarks.Machine;
+import io.tagcache.benchmarks.Postgres;
 import io.tagcache.benchmarks.Servers;
 import io.tagcache.benchmarks.app.Scenario.Store;
 import io.tagcache.benchmarks.fork.RedisCli;
@@ -16,9 +17,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.EnumMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
 import java.util.function.IntFunction;
 import java.util.stream.Stream;
 
@@ -27,10 +28,17 @@ public final class ShopBench {
 
     static final int NODES = 2;
 
-    private static final List<Integer> WRITE_PERCENTS = List.of(1, 5);
     private static final int ITERATIONS = 5;
 
-    private final Map<Integer, Map<ShopContender, Measurement>> results = new TreeMap<>();
+    /** Many writes get their code compiled. */
+    private static final Mix WARM_UP = new Mix(5, false);
+
+    /** The JIT compiler has settled when it works for less than this share of the time. */
+    private static final double SETTLED = 0.1;
+
+    private static final double SLICE_SECONDS = 2;
+
+    private final Map<Mix, Map<ShopContender, Measurement>> results = new LinkedHashMap<>();
     private final List<String> failures = new ArrayList<>();
     private final long start = System.nanoTime();
     private final Arguments arguments;
@@ -38,15 +46,16 @@ public final class ShopBench {
     private final double warmUp;
     private final double seconds;
     private final RedisCli redis;
+    private final Postgres postgres = new Postgres();
     private final Database database;
 
     private ShopBench(Arguments arguments) throws Exception {
         this.arguments = arguments;
         this.workload = Workload.parse(arguments.settings());
-        this.warmUp = arguments.warmUpSeconds(40);
+        this.warmUp = arguments.warmUpSeconds(120);
         this.seconds = arguments.seconds(10);
         this.redis = new RedisCli(new Servers().ports(Store.REDIS));
-        this.database = new Database(workload);
+        this.database = new Database(postgres, workload);
     }
 
     public static void main(String[] commandLine) throws Exception {
@@ -63,15 +72,15 @@ public final class ShopBench {
     private boolean run(List<ShopContender> contenders) throws IOException {
         Path report = Files.createDirectories(Bench.OUTPUT).resolve("shop.md");
         String machine = Machine.describe(redis, arguments.jvmArguments())
-                + "- PostgreSQL %s on the same cores, with `%s`\n".formatted(database.version(), Database.SETTINGS)
-                + "- %s products, %d callers on each node, %s s of warm-up, %s s measured at each share of writes\n"
+                + postgres.describe()
+                + "- %s products, %d callers on each node, at most %s s of warm-up, %s s measured for each table\n"
                         .formatted(number(workload.products()), workload.threads(), number(warmUp), number(seconds));
         for (int round = 0; round < arguments.forks(1); round++) {
             for (ShopContender contender : contenders) {
                 fork(contender);
                 // Written after each contender, so that a run that is cut short leaves what it has.
                 StringBuilder tables = new StringBuilder();
-                results.forEach((writePercent, table) -> tables.append(ShopReport.table(writePercent, table)));
+                results.forEach((mix, table) -> tables.append(new ShopReport(mix, table).markdown()));
                 Files.writeString(report, tables + machine);
             }
         }
@@ -86,7 +95,7 @@ public final class ShopBench {
         String[] node = {
             contender.name(),
             arguments.settings(),
-            database.reset(workload).toString(),
+            database.reset().toString(),
             String.valueOf(redis.ports().get(0)),
             database.url()
         };
@@ -112,7 +121,7 @@ public final class ShopBench {
         private final ShopContender contender;
         private final List<NodeProcess> nodes;
 
-        /** Counts the warm-up too. */
+        /** Counts the warm-up too. With outside writes, it counts only what the journal promises to prevent. */
         private long staleReads;
 
         private int phases;
@@ -127,10 +136,10 @@ public final class ShopBench {
                 fill();
             }
             print(contender, "warming up");
-            // Few callers leave the JIT compiler more of a small machine, and many writes get their code compiled.
-            calls(Math.min(2, workload.threads()), WRITE_PERCENTS.get(WRITE_PERCENTS.size() - 1), warmUp);
-            for (int writePercent : WRITE_PERCENTS) {
-                measure(writePercent);
+            // Few callers leave the JIT compiler more of a small machine.
+            warmUp(Math.min(2, workload.threads()), WARM_UP, warmUp);
+            for (Mix mix : workload.mixes()) {
+                measure(mix);
             }
             if (contender.role() != Role.PEER && (staleReads > 0) != (contender.role() == Role.CONTROL)) {
                 failures.add("%s had %d stale reads, warm-up included".formatted(contender.title(), staleReads));
@@ -141,33 +150,52 @@ public final class ShopBench {
         private void fill() throws IOException {
             print(contender, "filling");
             // With derived tags, a product that was loaded in bulk would depend on its whole table.
-            ask(node -> new Command.ReadAll(node, contender != ShopContender.DERIVED));
+            ask(node -> new Command.ReadAll(node, !contender.derivesTags()));
             if (contender.hasLocalTier()) {
                 long queries = ask(node -> new Command.ReadAll((node + 1) % NODES, false)).queries;
                 print(contender, "reading what the other node had cached took " + queries + " queries");
             }
         }
 
-        private void measure(int writePercent) throws IOException {
-            calls(workload.threads(), writePercent, warmUp / 5);
-            Measurement result = results.computeIfAbsent(writePercent, unused -> new EnumMap<>(ShopContender.class))
+        /** Makes calls until the JIT compiler has settled for two slices of time in a row, or for at most that long. */
+        private void warmUp(int threads, Mix mix, double most) throws IOException {
+            double slice = Math.min(SLICE_SECONDS, most);
+            double spent = 0;
+            double share = 0;
+            for (int settled = 0; settled < 2 && spent < most; spent += slice) {
+                share = calls(threads, mix, slice).compilerShare(slice);
+                settled = share < SETTLED ? settled + 1 : 0;
+            }
+            print(
+                    contender,
+                    "after %s s with %d callers, the JIT compiler works %s of the time"
+                            .formatted(number(spent), threads, ShopReport.percent(share)));
+        }
+
+        private void measure(Mix mix) throws IOException {
+            warmUp(workload.threads(), mix, warmUp / 8);
+            Measurement result = results.computeIfAbsent(mix, unused -> new EnumMap<>(ShopContender.class))
                     .computeIfAbsent(contender, unused -> new Measurement());
             List<String> rates = new ArrayList<>();
             for (int i = 0; i < ITERATIONS; i++) {
                 long[] ticks = Steal.ticks();
                 long began = System.nanoTime();
-                Tally tally = calls(workload.threads(), writePercent, seconds / ITERATIONS);
+                Tally tally = calls(workload.threads(), mix, seconds / ITERATIONS);
                 double duration = (System.nanoTime() - began) / 1e9;
                 result.add(tally, duration, Steal.shareSince(ticks));
                 rates.add(number(tally.calls() / duration));
             }
-            print(contender, "%d%% writes: %s calls per second".formatted(writePercent, String.join("  ", rates)));
+            print(contender, "%s: %s calls per second".formatted(mix, String.join("  ", rates)));
         }
 
-        private Tally calls(int threads, int writePercent, double duration) throws IOException {
+        private Tally calls(int threads, Mix mix, double duration) throws IOException {
             int phase = phases++;
-            Tally tally = ask(node -> new Command.Run(threads, writePercent, duration, phase * NODES + node));
-            staleReads += tally.stale();
+            Tally tally = ask(node -> new Command.Run(threads, mix, duration, phase * NODES + node));
+            if (!mix.outside()) {
+                staleReads += tally.stale();
+            } else if (contender == ShopContender.JOURNAL || contender == ShopContender.NONE) {
+                staleReads += tally.staleByASecond;
+            }
             return tally;
         }
 

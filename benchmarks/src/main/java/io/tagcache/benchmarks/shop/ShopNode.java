@@ -38,6 +38,7 @@ public final class ShopNode {
     private final History history;
     private final Oracle oracle;
     private final Shop shop;
+    private final OutsideWriter outside;
     private final Catalogue catalogue;
     private final LongAdder queries;
 
@@ -46,12 +47,14 @@ public final class ShopNode {
         this.history = history;
         this.oracle = new Oracle(history, workload);
         this.shop = context.getBean(Shop.class);
+        this.outside = new OutsideWriter(
+                context.getEnvironment().getRequiredProperty("spring.datasource.url"), history::began);
         this.catalogue = context.getBean(Catalogue.class);
         this.queries = context.getBean(Application.class).queries;
         shop.setProxy(shop);
     }
 
-    /** Takes the contender, the workload's settings, the history's file, the port of Redis and the database's URL. */
+    /** Takes the contender, the workload's settings, the directory that the nodes share, the port of Redis and the database's URL. */
     public static void main(String[] arguments) throws Exception {
         // Logs go to the stream that the run does not read, so that they cannot fill it and block the callers.
         PrintStream replies = System.out;
@@ -69,6 +72,8 @@ public final class ShopNode {
                 .properties(contender.usesTagcache() ? Map.of() : BootApp.properties())
                 .properties(contender.properties())
                 .properties(
+                        "shop.shared=" + arguments[2],
+                        "shop.products=" + workload.products(),
                         "spring.datasource.url=" + arguments[4],
                         "spring.data.redis.repositories.enabled=false",
                         "tagcache.near.max-size=" + workload.nearMegabytes() + "MB")
@@ -85,8 +90,15 @@ public final class ShopNode {
             long end = System.nanoTime() + Math.round(run.seconds() * 1e9);
             return inParallel(
                     run.threads(),
-                    thread -> new Caller(shop, workload, history, oracle, run.seed() * run.threads() + thread)
-                            .callUntil(end, run.writePercent()));
+                    thread -> new Caller(
+                                    shop,
+                                    outside,
+                                    run.mix(),
+                                    workload,
+                                    history,
+                                    oracle,
+                                    run.seed() * run.threads() + thread)
+                            .callUntil(end));
         }
         Command.ReadAll all = (Command.ReadAll) command;
         AtomicInteger next = new AtomicInteger(all.remainder());

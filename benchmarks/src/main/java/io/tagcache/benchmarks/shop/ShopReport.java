@@ -2,79 +2,115 @@ package io.tagcache.benchmarks.shop;
 
 import static io.tagcache.benchmarks.Figures.number;
 import static io.tagcache.benchmarks.Figures.time;
+import static io.tagcache.benchmarks.shop.contenders.ShopContender.DERIVED;
+import static io.tagcache.benchmarks.shop.contenders.ShopContender.JETCACHE;
+import static io.tagcache.benchmarks.shop.contenders.ShopContender.JOURNAL;
+import static io.tagcache.benchmarks.shop.contenders.ShopContender.LIMIT;
+import static io.tagcache.benchmarks.shop.contenders.ShopContender.NAMED;
 
 import io.tagcache.benchmarks.shop.contenders.ShopContender;
-import io.tagcache.benchmarks.shop.contenders.ShopContender.Role;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.OptionalDouble;
+import java.util.function.DoubleFunction;
+import java.util.function.ToDoubleFunction;
 
-/** The shop's figures as Markdown: a table for each share of writes. */
-final class ShopReport {
+/** The figures of one mix of calls, as a Markdown table. */
+record ShopReport(Mix mix, Map<ShopContender, Measurement> results) {
 
     private static final String HEADER = """
-            ### The shop, %d%% writes
+            ### The shop, %s
 
-            | Contender | Calls per second | Times no cache | Times the fastest peer | Target | p99 | Queries per 1,000 calls \
-            | Stale reads | Of products, lists, front pages | JIT compiler | Stolen |
+            | Contender | Calls per second | Times JetCache | Share of the limit | p99 | Times JetCache's p99 \
+            | Queries per 1,000 calls | Stale reads | %s | JIT compiler | Stolen |
             |---|---|---|---|---|---|---|---|---|---|---|
             """;
 
-    /** How many times as fast as the fastest peer a contender is to be, with no stale read. */
-    private static final Map<ShopContender, Integer> TARGETS = Map.of(ShopContender.NAMED, 2, ShopContender.DERIVED, 1);
+    private static final List<Target> TARGETS = List.of(
+            new Target(NAMED, JETCACHE, "speed", Measurement::rate, 1.1),
+            new Target(NAMED, JETCACHE, "speed at p99", result -> 1 / result.p99(), 1),
+            new Target(DERIVED, JETCACHE, "speed", Measurement::rate, 0.9),
+            new Target(DERIVED, NAMED, "speed", Measurement::rate, 0.8),
+            new Target(JOURNAL, DERIVED, "speed", Measurement::rate, 1));
 
-    private ShopReport() {}
-
-    static String table(int writePercent, Map<ShopContender, Measurement> results) {
-        StringBuilder text = new StringBuilder(HEADER.formatted(writePercent));
-        OptionalDouble baseline = fastest(results, Role.BASELINE);
-        OptionalDouble peer = fastest(results, Role.PEER);
-        results.forEach((contender, result) -> {
-            Tally total = result.total;
-            String cells = String.join(
-                    " | ",
-                    contender.title(),
-                    "%s (%s to %s)"
-                            .formatted(
-                                    number(result.rate()),
-                                    number(result.rates.getMin()),
-                                    number(result.rates.getMax())),
-                    ratio(result, baseline),
-                    ratio(result, peer),
-                    target(contender, result, peer),
-                    time(total.latencies.getValueAtPercentile(99) / 1e9),
-                    number(1000.0 * total.queries / total.calls()),
-                    String.format(Locale.ROOT, "%,d of %,d", total.stale(), total.reads()),
-                    String.format(
-                            Locale.ROOT, "%,d / %,d / %,d", total.staleProducts, total.staleLists, total.staleFronts),
-                    percent(total.compilerMillis / 1e3 / ShopBench.NODES / result.seconds),
-                    percent(result.stolenSeconds / result.seconds));
-            text.append("| ").append(cells).append(" |\n");
-        });
-        return text.append('\n').toString();
-    }
-
-    private static OptionalDouble fastest(Map<ShopContender, Measurement> results, Role role) {
-        return results.entrySet().stream()
-                .filter(result -> result.getKey().role() == role)
-                .mapToDouble(result -> result.getValue().rate())
-                .max();
-    }
-
-    private static String ratio(Measurement result, OptionalDouble other) {
-        return other.isPresent() ? number(result.rate() / other.getAsDouble()) + "x" : "";
-    }
-
-    private static String target(ShopContender contender, Measurement result, OptionalDouble peer) {
-        Integer target = TARGETS.get(contender);
-        if (target == null || peer.isEmpty()) {
-            return "";
+    String markdown() {
+        StringBuilder text = new StringBuilder(
+                HEADER.formatted(mix, mix.outside() ? "Stale by over a second" : "Of products, lists, front pages"));
+        results.forEach((contender, result) -> text.append(row(contender, result)));
+        List<String> targets = new ArrayList<>();
+        for (Target target : TARGETS) {
+            Measurement own = results.get(target.contender());
+            Measurement other = results.get(target.other());
+            if (!mix.outside() && own != null && other != null) {
+                targets.add(target.outcome(own, other));
+            }
         }
-        boolean met = result.rate() >= target * peer.getAsDouble() && result.total.stale() == 0;
-        return target + (met ? "x, met" : "x, **not met**");
+        return text + (targets.isEmpty() ? "" : "\n" + String.join("", targets)) + "\n";
     }
 
-    private static String percent(double share) {
+    private String row(ShopContender contender, Measurement result) {
+        Tally total = result.total;
+        String cells = String.join(
+                " | ",
+                contender.title(),
+                "%s (%s to %s)"
+                        .formatted(number(result.rate()), number(result.rates.getMin()), number(result.rates.getMax())),
+                beside(JETCACHE, result, Measurement::rate, ShopReport::times),
+                beside(LIMIT, result, Measurement::rate, ShopReport::percent),
+                time(result.p99()),
+                beside(JETCACHE, result, Measurement::p99, ShopReport::times),
+                number(1000.0 * total.queries / total.calls()),
+                count(total.stale()) + " of " + count(total.reads()),
+                mix.outside()
+                        ? count(total.staleByASecond)
+                        : count(total.staleProducts) + " / " + count(total.staleLists) + " / "
+                                + count(total.staleFronts),
+                percent(total.compilerShare(result.seconds)),
+                percent(result.stolenSeconds / result.seconds));
+        return "| " + cells + " |\n";
+    }
+
+    private String beside(
+            ShopContender other,
+            Measurement result,
+            ToDoubleFunction<Measurement> figure,
+            DoubleFunction<String> format) {
+        Measurement theirs = results.get(other);
+        return theirs == null ? "" : format.apply(figure.applyAsDouble(result) / figure.applyAsDouble(theirs));
+    }
+
+    private static String times(double ratio) {
+        return number(ratio) + "x";
+    }
+
+    private static String count(long count) {
+        return String.format(Locale.ROOT, "%,d", count);
+    }
+
+    static String percent(double share) {
         return Math.round(100 * share) + "%";
+    }
+
+    /** How many times another's figure a contender is to reach, with no stale read. */
+    private record Target(
+            ShopContender contender,
+            ShopContender other,
+            String what,
+            ToDoubleFunction<Measurement> figure,
+            double least) {
+
+        String outcome(Measurement own, Measurement theirs) {
+            double ratio = figure.applyAsDouble(own) / figure.applyAsDouble(theirs);
+            boolean met = ratio >= least && own.total.stale() == 0;
+            return "- %s: %s the %s of %s. The target of %s is %s.\n"
+                    .formatted(
+                            contender.title(),
+                            times(ratio),
+                            what,
+                            other.title(),
+                            times(least),
+                            met ? "met" : "**not met**");
+        }
     }
 }

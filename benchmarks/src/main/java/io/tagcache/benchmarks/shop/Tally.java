@@ -16,6 +16,10 @@ final class Tally implements Serializable {
     long staleProducts;
     long staleLists;
     long staleFronts;
+
+    /** The stale reads that miss a write which had returned a second before. They are counted only with outside writes. */
+    long staleByASecond;
+
     long compilerMillis;
 
     Tally add(Tally other) {
@@ -25,8 +29,14 @@ final class Tally implements Serializable {
         staleProducts += other.staleProducts;
         staleLists += other.staleLists;
         staleFronts += other.staleFronts;
+        staleByASecond += other.staleByASecond;
         compilerMillis += other.compilerMillis;
         return this;
+    }
+
+    /** Returns the share of that time for which a node's JIT compilers were at work. */
+    double compilerShare(double seconds) {
+        return compilerMillis / 1e3 / ShopBench.NODES / seconds;
     }
 
     long calls() {

@@ -4,7 +4,6 @@ import io.tagcache.annotation.CacheTagged;
 import io.tagcache.annotation.EvictTags;
 import io.tagcache.benchmarks.shop.model.Change;
 import io.tagcache.benchmarks.shop.model.Edit;
-import io.tagcache.benchmarks.shop.model.FrontPage;
 import io.tagcache.benchmarks.shop.model.ListKey;
 import io.tagcache.benchmarks.shop.model.ListPage;
 import io.tagcache.benchmarks.shop.model.ProductPage;
@@ -12,7 +11,10 @@ import io.tagcache.benchmarks.shop.model.Shop;
 import org.springframework.stereotype.Component;
 import org.springframework.transaction.annotation.Transactional;
 
-/** tagcache with the manual's recipe for lists: a tag for the list, and one for each member. */
+/**
+ * tagcache with the manual's recipe for lists: a tag for the list, and one for each member. A front page is put together
+ * for each call, as JetCache's is.
+ */
 @Component("shop")
 public class NamedTagsShop extends Shop {
 
@@ -26,12 +28,6 @@ public class NamedTagsShop extends Shop {
     @CacheTagged({"list:#{#key.category}:#{#key.order}", "card:#{#result.cards.![id]}"})
     public ListPage list(ListKey key) {
         return super.list(key);
-    }
-
-    @Override
-    @CacheTagged
-    public FrontPage front(int category) {
-        return super.front(category);
     }
 
     @Override

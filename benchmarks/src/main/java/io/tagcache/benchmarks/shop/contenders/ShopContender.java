@@ -12,6 +12,8 @@ public enum ShopContender {
     HIBERNATE("Hibernate on Redisson", Role.PEER, HibernateShop.class),
     NAMED("tagcache, named tags", Role.TAGCACHE, NamedTagsShop.class),
     DERIVED("tagcache, derived tags", Role.TAGCACHE, UntaggedShop.class),
+    JOURNAL("tagcache, derived tags and the journal", Role.TAGCACHE, UntaggedShop.class),
+    LIMIT("the limit", Role.LIMIT, LimitShop.class),
     /** Shows that stale reads are found. */
     UNEVICTED("control: nothing is evicted", Role.CONTROL, UntaggedShop.class),
     /** Shows that a list is found stale if only its members or their places are out of date. */
@@ -49,13 +51,17 @@ public enum ShopContender {
     }
 
     public boolean hasLocalTier() {
-        return usesTagcache() || this == JETCACHE;
+        return usesTagcache() || this == JETCACHE || this == LIMIT;
+    }
+
+    public boolean derivesTags() {
+        return this == DERIVED || this == JOURNAL;
     }
 
     public Map<String, Object> properties() {
         return Map.of(
-                "tagcache.jdbc.enabled",
-                this == DERIVED,
+                this == JOURNAL ? "tagcache.jdbc.journal.install" : "tagcache.jdbc.enabled",
+                derivesTags(),
                 "spring.jpa.properties.hibernate.cache.use_second_level_cache",
                 this == HIBERNATE,
                 "spring.jpa.properties.hibernate.cache.use_query_cache",
@@ -67,6 +73,8 @@ public enum ShopContender {
         BASELINE,
         PEER,
         TAGCACHE,
+        /** Shows what is left to gain. */
+        LIMIT,
         /** Is stale on purpose, and runs only if it is named. */
         CONTROL
     }

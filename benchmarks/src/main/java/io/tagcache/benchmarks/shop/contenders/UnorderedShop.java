@@ -4,7 +4,6 @@ import io.tagcache.annotation.CacheTagged;
 import io.tagcache.annotation.EvictTags;
 import io.tagcache.benchmarks.shop.model.Change;
 import io.tagcache.benchmarks.shop.model.Edit;
-import io.tagcache.benchmarks.shop.model.FrontPage;
 import io.tagcache.benchmarks.shop.model.ListKey;
 import io.tagcache.benchmarks.shop.model.ListPage;
 import io.tagcache.benchmarks.shop.model.ProductPage;
@@ -25,12 +24,6 @@ public class UnorderedShop extends Shop {
     @CacheTagged("product:#{#result.cards.![id]}")
     public ListPage list(ListKey key) {
         return super.list(key);
-    }
-
-    @Override
-    @CacheTagged
-    public FrontPage front(int category) {
-        return super.front(category);
     }
 
     @Override

@@ -1,7 +1,6 @@
 package io.tagcache.benchmarks.shop.contenders;
 
 import io.tagcache.annotation.CacheTagged;
-import io.tagcache.benchmarks.shop.model.FrontPage;
 import io.tagcache.benchmarks.shop.model.ListKey;
 import io.tagcache.benchmarks.shop.model.ListPage;
 import io.tagcache.benchmarks.shop.model.ProductPage;
@@ -22,11 +21,5 @@ public class UntaggedShop extends Shop {
     @CacheTagged
     public ListPage list(ListKey key) {
         return super.list(key);
-    }
-
-    @Override
-    @CacheTagged
-    public FrontPage front(int category) {
-        return super.front(category);
     }
 }

@@ -11,8 +11,6 @@ import org.springframework.transaction.annotation.Transactional;
 /** The shop's transactions. */
 public class Catalogue {
 
-    private static final int DELIVERY = 50;
-
     private final Products products;
     private final EntityManager entities;
     private final Consumer<Change> beforeCommit;
@@ -55,20 +53,16 @@ public class Catalogue {
     @Transactional
     public Change edit(long id, Edit edit) {
         Product product = products.lock(id);
-        Card before = product.card();
-        int oldCategory = product.category.getId();
-        if (edit instanceof Edit.Price price) {
-            product.price = price.cents();
-        } else if (edit instanceof Edit.Rename rename) {
-            product.name = rename.name();
-        } else if (edit instanceof Edit.Move move) {
-            int category = oldCategory == move.category() ? move.otherCategory() : move.category();
-            product.category = entities.getReference(Category.class, category);
-        } else {
-            product.stock = product.stock == 0 ? DELIVERY : product.stock - 1;
+        ProductState before = product.state();
+        ProductState after = before.after(edit);
+        if (after.category() != before.category()) {
+            product.category = entities.getReference(Category.class, after.category());
         }
-        product.revision++;
-        Change change = new Change(before, oldCategory, product.card(), product.category.getId(), product.revision);
+        product.name = after.name();
+        product.price = after.price();
+        product.stock = after.stock();
+        product.revision = after.revision();
+        Change change = before.changeTo(after);
         beforeCommit.accept(change);
         return change;
     }

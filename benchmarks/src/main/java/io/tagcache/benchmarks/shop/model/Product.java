@@ -24,7 +24,7 @@ public class Product {
     int stock;
     int revision;
 
-    Card card() {
-        return new Card(id, name, price, stock > 0);
+    ProductState state() {
+        return new ProductState(id, category.getId(), name, price, stock, revision);
     }
 }
