@@ -2,6 +2,7 @@ package io.tagcache.autoconfigure;
 
 import java.util.Locale;
 import java.util.Set;
+import org.springframework.boot.SpringBootVersion;
 import org.springframework.boot.autoconfigure.condition.ConditionOutcome;
 import org.springframework.boot.autoconfigure.condition.SpringBootCondition;
 import org.springframework.boot.context.properties.bind.BindHandler;
@@ -20,6 +21,7 @@ abstract class CachingCondition extends SpringBootCondition {
 
     @Override
     public ConditionOutcome getMatchOutcome(ConditionContext context, AnnotatedTypeMetadata metadata) {
+        requireSupportedBoot(String.valueOf(SpringBootVersion.getVersion()));
         Binder binder = Binder.get(context.getEnvironment());
         boolean enabled = binder.bind(
                         "tagcache.enabled", Bindable.of(Boolean.class), new StrictBindHandler(BindHandler.DEFAULT))
@@ -31,6 +33,15 @@ abstract class CachingCondition extends SpringBootCondition {
         return new ConditionOutcome(
                 matches(enabled && !type.equals("none"), OUR_TYPES.contains(type)),
                 "tagcache.enabled is " + enabled + " and spring.cache.type is '" + type + "'");
+    }
+
+    /** Conditions are evaluated before any bean is made, and so before anything calls a method that an old Boot lacks. */
+    static void requireSupportedBoot(String version) {
+        if (version.matches("(2|3\\.[0-4])\\..*")) {
+            throw new StartupException(
+                    "tagcache needs Spring Boot 3.5 or 4, and this application has " + version + ".",
+                    "Upgrade Spring Boot, or remove tagcache-starter.");
+        }
     }
 
     abstract boolean matches(boolean enabled, boolean ourType);

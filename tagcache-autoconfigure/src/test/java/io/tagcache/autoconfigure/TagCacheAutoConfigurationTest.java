@@ -1,6 +1,7 @@
 package io.tagcache.autoconfigure;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.entry;
 
 import io.tagcache.CacheTags;
@@ -40,6 +41,13 @@ class TagCacheAutoConfigurationTest {
             assertThat(node.context().getBean("cacheManager")).isSameAs(node.manager());
             assertThat(node.cache("plain").get("key", Integer.class)).isEqualTo(first);
         }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"3.0.0", "3.3.13", "3.4.5"})
+    void anOldBootIsRefusedWithTheVersionsThatWork(String version) {
+        assertThatThrownBy(() -> CachingCondition.requireSupportedBoot(version))
+                .hasMessageContainingAll("Spring Boot 3.5 or 4", version);
     }
 
     @Test
