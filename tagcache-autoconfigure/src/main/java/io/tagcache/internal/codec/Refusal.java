@@ -1,6 +1,7 @@
 package io.tagcache.internal.codec;
 
 import java.lang.reflect.Field;
+import java.lang.reflect.Modifier;
 import org.jspecify.annotations.Nullable;
 
 /** Says why an object cannot be a key or a value. The code that walks the graph adds the field that holds it. */
@@ -54,12 +55,18 @@ public final class Refusal extends RuntimeException {
     public Refusal in(Shape owner, int part) {
         within(owner);
         Field[] fields = owner.fields();
+        if (suspect == null
+                && owner.fallback != null
+                && part < fields.length
+                && Modifier.isTransient(fields[part].getModifiers())) {
+            suspect = owner;
+        }
         return part < fields.length ? in(fields[part]) : this;
     }
 
-    /** Notes the shape that was at work. */
+    /** Notes the shape that was at work. Transient fields are given up only for what one of them holds. */
     public Refusal within(Shape owner) {
-        if (suspect == null && owner.fallback != null) {
+        if (suspect == null && owner.fallback != null && !owner.fallback.dropsTransients) {
             suspect = owner;
         }
         return this;

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * that needs all its parts to be created, such as a record, cannot be referred to by them.
  *
  * <p>A class may have several shapes, from {@link Shapes#preferred} through each {@link #fallback} to {@link Shapes#of}.
- * A value is stored with the first that brings its objects back right.
+ * After that may come one without the transient fields. A value is stored with the first that brings its objects back right.
  */
 public abstract class Shape {
 
@@ -55,6 +55,7 @@ public abstract class Shape {
 
     // Shapes sets these before it publishes the shape.
     Shape preferred = this;
+    boolean dropsTransients;
 
     @Nullable
     Shape fallback;

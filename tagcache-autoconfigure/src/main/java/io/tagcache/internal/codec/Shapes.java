@@ -1,7 +1,9 @@
 package io.tagcache.internal.codec;
 
 import io.tagcache.internal.codec.Shape.Kind;
+import java.io.Serializable;
 import java.lang.reflect.Field;
+import java.lang.reflect.Modifier;
 import java.lang.reflect.Proxy;
 import java.nio.charset.Charset;
 import java.nio.file.Path;
@@ -193,7 +195,25 @@ public final class Shapes {
         Shape serial = keepsConstants ? null : Serialization.shapeOf(type, plain.preferred);
         if (serial != null) {
             prefer(serial, plain);
+        } else if (Serializable.class.isAssignableFrom(type)) {
+            plain.fallback = withoutTransients(type, plain);
         }
+    }
+
+    /** Returns the shape that keeps what Java serialization would, or null if that is everything, or might not be the contents. */
+    private static @Nullable Shape withoutTransients(Class<?> type, Shape plain) throws ReflectiveOperationException {
+        List<Field> kept = Arrays.stream(plain.fields)
+                .filter(field -> !Modifier.isTransient(field.getModifiers()))
+                .toList();
+        boolean container = Collection.class.isAssignableFrom(type) || Map.class.isAssignableFrom(type);
+        if (kept.size() == plain.fields.length || plain.kind != (container ? Kind.SUBCLASS : Kind.BEAN)) {
+            return null;
+        }
+        Shape shape = container ? findByFields(type, kept) : new BeanShape(type, kept);
+        shape.readResolve = plain.readResolve;
+        shape.immutable = plain.immutable;
+        shape.dropsTransients = true;
+        return shape;
     }
 
     private static void prefer(Shape shape, Shape plain) {

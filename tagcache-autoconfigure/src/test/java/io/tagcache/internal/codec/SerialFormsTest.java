@@ -18,6 +18,7 @@ import java.io.ObjectOutput;
 import java.io.ObjectOutputStream;
 import java.io.Serializable;
 import java.time.LocalDate;
+import java.util.AbstractList;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -234,9 +235,61 @@ class SerialFormsTest {
                 });
     }
 
-    static final class Memoizing implements Serializable {
+    static final class Rows extends ArrayList<Object> {
+        long total = 42;
+        transient Runnable interceptor = () -> {};
+    }
+
+    static final class Lazy implements Serializable {
+        final Object content = new Bean(1, "a");
+        transient Supplier<String> text = content::toString;
+    }
+
+    @Test
+    void aTransientFieldThatCannotBeStoredIsLeftOutWhereverItsObjectIs() {
+        Rows rows = new Rows();
+        rows.add(new Bean(1, "a"));
+
+        assertThat(hitsFor(new Box<>(rows))).allSatisfy(hit -> {
+            assertThat(hit.content()).singleElement().usingRecursiveComparison().isEqualTo(new Bean(1, "a"));
+            assertThat(hit.content().total).isEqualTo(42);
+        });
+        List<Box<Lazy>> hits = hitsFor(new Box<>(new Lazy()));
+        assertThat(hits)
+                .allSatisfy(hit -> assertThat(hit.content().content)
+                        .usingRecursiveComparison()
+                        .isEqualTo(new Bean(1, "a")));
+        assertThat(hits.get(1).content()).isNotSameAs(hits.get(2).content());
+    }
+
+    @Test
+    void aTransientFieldThatCanBeStoredIsKept() {
+        Rows rows = new Rows();
+        rows.interceptor = new Thanks();
+
+        assertThat(hitsFor(new Box<>(rows)))
+                .allSatisfy(hit -> assertThat(hit.content().interceptor).isEqualTo(new Thanks()));
+    }
+
+    record Thanks() implements Runnable {
+        @Override
+        public void run() {}
+    }
+
+    /** A collection of its own may keep its contents in a transient field, so only a stream of the whole value drops one. */
+    static final class Memoizing extends AbstractList<Object> implements Serializable {
         final List<Object> data = mutableList("a");
         transient Supplier<Integer> size = data::size;
+
+        @Override
+        public Object get(int index) {
+            return data.get(index);
+        }
+
+        @Override
+        public int size() {
+            return data.size();
+        }
     }
 
     @Test

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.alibaba.fastjson.JSON;
 import com.alibaba.fastjson.JSONObject;
 import com.baomidou.mybatisplus.core.metadata.IPage;
+import com.github.pagehelper.BoundSqlInterceptor;
 import com.github.pagehelper.Page;
 import com.google.protobuf.Int64Value;
 import com.google.protobuf.Struct;
@@ -27,6 +28,7 @@ import org.springframework.security.authentication.UsernamePasswordAuthenticatio
 import org.springframework.security.authentication.dao.DaoAuthenticationProvider;
 import org.springframework.security.core.userdetails.User;
 import org.springframework.security.core.userdetails.cache.SpringCacheBasedUserCache;
+import org.springframework.test.util.ReflectionTestUtils;
 
 /** Cached methods that take and return the classes of libraries, with no setting. */
 class LibraryValuesTest {
@@ -96,6 +98,20 @@ class LibraryValuesTest {
     @Test
     void aPageHelperListKeepsItsTotal() throws Exception {
         List<String> hit = hitFor(Samples.pageHelperList(2));
+
+        assertThat(hit).containsExactly("row2");
+        assertThat(((Page<String>) hit).getTotal()).isEqualTo(42);
+    }
+
+    record Reply(int code, List<String> rows) {}
+
+    @Test
+    void aPageHelperListThatAQueryHasFilledIsCachedInsideAnotherObject() throws Exception {
+        Page<String> page = Samples.pageHelperList(2);
+        // PageHelper sets this when it runs the query.
+        ReflectionTestUtils.setField(page, "chain", BoundSqlInterceptor.Chain.DO_NOTHING);
+
+        List<String> hit = hitFor(new Reply(200, page)).rows();
 
         assertThat(hit).containsExactly("row2");
         assertThat(((Page<String>) hit).getTotal()).isEqualTo(42);
