@@ -73,12 +73,12 @@ class BatchMethodsTest {
             return Optional.ofNullable(find(List.of(id)).get(id));
         }
 
-        @CacheTagged(keys = "ids", cache = "default")
+        @CacheTagged(keys = "ids", cache = "default", tags = "translated:#{#key}")
         Map<Long, Article> translated(Locale locale, Set<Long> ids) {
             return find(ids);
         }
 
-        @CacheTagged(cache = "default")
+        @CacheTagged(cache = "default", tags = "'translated:' + #id")
         Article translatedOne(Locale locale, long id) {
             return find(List.of(id)).get(id);
         }

@@ -87,6 +87,9 @@ class StartUpValidationTest {
                             + " { return null; }"
                             + " @CacheTagged(cache = \"c\", keys = \"#ids\") public Map<Long, String> find(List<Long> ids)",
                     "same keys"),
+            besideABatch("@CacheTagged(cache = \"c\", tags = {\"a:#{#id}\", \"b:#{#result}\"})"),
+            besideABatch("@CacheTagged(cache = \"c\", key = \"#id\", tags = \"'b:' + #id\")"),
+            besideABatch("@Cacheable(\"c\")"),
             new Case("public class %s extends io.tagcache.internal.aspect.Elsewhere { void other()", "package-private"),
             new Case("public final class %s { @CacheTagged public int find()", "final"),
             new Case("@CacheTagged(key = \"1\") public class %s { @CacheTagged public int find()", "on its class"),
@@ -106,6 +109,13 @@ class StartUpValidationTest {
 
     private static Case method(String declaration, String message) {
         return new Case("public class %s { " + declaration, message);
+    }
+
+    private static Case besideABatch(String annotation) {
+        return method(
+                annotation + " public Long one(long id) { return id; }"
+                        + " @CacheTagged(cache = \"c\", keys = \"#ids\", tags = \"a:#{#key}\") public Map<Long, Long> find(Set<Long> ids)",
+                "other tags");
     }
 
     @BeforeAll

@@ -5,7 +5,9 @@ import io.tagcache.internal.aspect.invoke.KeyRule;
 import io.tagcache.internal.aspect.invoke.ReturnAdapter;
 import io.tagcache.internal.aspect.invoke.ReturnTypeCheck;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.ResolvableType;
 import org.springframework.util.ClassUtils;
@@ -18,6 +20,7 @@ import org.springframework.util.ClassUtils;
  * @param keys how its keys are made
  * @param batch whether it is a batch method
  * @param key its default key, if that is what it has and it is written for {@code @CacheTagged}
+ * @param tagging its tags
  * @param valueType the type of one cached value
  */
 record CacheUse(
@@ -26,6 +29,7 @@ record CacheUse(
         Keys keys,
         boolean batch,
         @Nullable DefaultKey key,
+        Tagging tagging,
         ResolvableType valueType) {
 
     static ReturnTypeCheck fitFor(ReturnAdapter adapter, List<CacheUse> uses, Infrastructure infrastructure) {
@@ -39,7 +43,7 @@ record CacheUse(
     /** {@return the key of an element of this batch method, given the arguments of the call for that element alone} */
     KeyRule sharedKey(Infrastructure infrastructure) {
         List<CacheUse> others = others(infrastructure);
-        List<CacheUse> singles = others.stream().filter(this::canShareWith).toList();
+        List<CacheUse> singles = singles(infrastructure).toList();
         for (CacheUse single : singles) {
             if (single.keys == Keys.METHOD_AND_ARGUMENTS && single.key != null) {
                 if (singles.size() > 1) {
@@ -60,6 +64,23 @@ record CacheUse(
                     "Give each batch method a cache of its own.");
         }
         return KeyRule.SIMPLE;
+    }
+
+    /** {@return the single-item methods that may store the entries of this batch method's elements} */
+    Stream<CacheUse> singles(Infrastructure infrastructure) {
+        return others(infrastructure).stream().filter(this::canShareWith);
+    }
+
+    /** An entry has the tags of the method that stored it, so one that lacks a tag would survive that tag's eviction. */
+    void requireSameTags(CacheUse other) {
+        Set<String> own = tagging.fixedTextOfTags();
+        Set<String> others = other.tagging.fixedTextOfTags();
+        if (!own.equals(others) && !own.contains("") && !others.contains("")) {
+            throw new Mistake(
+                    "it shares the entries of " + other.method + " in cache '" + cache
+                            + "' but has other tags, so an eviction would miss the entries that one of them stored",
+                    "Give both methods the same tags, or each a cache of its own.");
+        }
     }
 
     private List<CacheUse> others(Infrastructure infrastructure) {

@@ -102,7 +102,8 @@ final class CachedMethod implements MethodInterceptor {
             return List.of(alone.use());
         }
         return Objects.requireNonNull(springs).cachesKeyedByArguments().stream()
-                .map(cache -> new CacheUse(method, cache, CacheUse.Keys.PLAIN, false, null, adapter.valueType()))
+                .map(cache ->
+                        new CacheUse(method, cache, CacheUse.Keys.PLAIN, false, null, tagging, adapter.valueType()))
                 .toList();
     }
 

@@ -73,6 +73,7 @@ final class TaggedRead {
                 keys,
                 batch != null,
                 key == null ? new CacheUse.DefaultKey(byDefault, argumentTypes(method, batch)) : null,
+                tagging,
                 valueType);
     }
 
@@ -113,6 +114,13 @@ final class TaggedRead {
     }
 
     private KeyRule keyRule() {
+        if (batch != null
+                && !hasOwnCache
+                && (key == null || tagging.attribute("key").equals("#key"))) {
+            use.singles(infrastructure)
+                    .filter(single -> argumentTypes(single.method(), null).equals(argumentTypes(method, batch)))
+                    .forEach(use::requireSameTags);
+        }
         CacheUse.DefaultKey byDefault = use.key();
         if (byDefault == null) {
             CallExpression expression = Objects.requireNonNull(key);

@@ -11,6 +11,8 @@ import io.tagcache.internal.core.entries.EntryPolicy;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.annotation.MergedAnnotation;
@@ -77,6 +79,16 @@ final class Tagging {
                 .distinct()
                 .forEach(text -> tags.add(infrastructure.expressions().parseTag(text, variables)));
         return TagTemplates.of(tags);
+    }
+
+    /** {@return each tag without its holes; empty text for one whose fixed text only a call can tell} */
+    Set<String> fixedTextOfTags() {
+        return all().flatMap(annotation -> Stream.of(annotation.getStringArray("tags")))
+                .map(String::strip)
+                .map(tag -> tag.matches("('|#[^{]).*")
+                        ? tag.replaceFirst("^'([^']*)'\\s*\\+\\s*#[\\w.]+$|.*", "$1")
+                        : tag.replaceAll("#\\{([^{}]|\\{[^{}]*})*}", ""))
+                .collect(Collectors.toSet());
     }
 
     MethodScopes scopes(TagTemplates tags) {
