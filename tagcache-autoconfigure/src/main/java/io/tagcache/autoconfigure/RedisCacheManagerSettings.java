@@ -76,6 +76,15 @@ final class RedisCacheManagerSettings {
         return builder.getCacheConfigurationFor(cache).flatMap(RedisCacheManagerSettings::ttl);
     }
 
+    /** A cache that is only listed by name has the defaults' configuration. */
+    boolean hasOwnTtl(String cache) {
+        return builder.getCacheConfigurationFor(cache)
+                .filter(own ->
+                        !own.getTtlFunction().equals(builder.cacheDefaults().getTtlFunction()))
+                .flatMap(RedisCacheManagerSettings::ttl)
+                .isPresent();
+    }
+
     boolean cacheNullValuesByDefault() {
         return builder.cacheDefaults().getAllowCacheNullValues();
     }

@@ -101,6 +101,10 @@ final class ResolvedSettings {
                 .orElse(defaultTtl);
     }
 
+    boolean hasOwnTtl(String cache) {
+        return cache(cache).ttl() != null || boot.hasOwnTtl(cache);
+    }
+
     boolean cacheNullValues(String cache) {
         return Optional.ofNullable(cache(cache).cacheNullValues())
                 .or(() -> boot.cacheNullValues(cache))

@@ -48,6 +48,7 @@ final class StoreConfiguration {
                 settings.cacheNames(),
                 name -> new CacheSettings(
                         settings.ttl(name)::getTimeToLive,
+                        settings.hasOwnTtl(name),
                         settings.cacheNullValues(name),
                         settings.nearEnabled(name),
                         settings.cache(name).verified(),

@@ -10,6 +10,8 @@ import io.tagcache.Versioned;
 import io.tagcache.internal.codec.value.Values;
 import io.tagcache.internal.core.calls.CallContext;
 import io.tagcache.internal.core.calls.Callers;
+import io.tagcache.internal.core.dependencies.Collected;
+import io.tagcache.internal.core.dependencies.Doubt;
 import io.tagcache.internal.core.dependencies.Load;
 import io.tagcache.internal.core.entries.AtomicWrites;
 import io.tagcache.internal.core.entries.CacheCore;
@@ -52,6 +54,10 @@ import org.springframework.util.ReflectionUtils;
 public final class DefaultTagCache implements TagCache {
 
     private static final EntryOptions NO_OPTIONS = EntryOptions.tags();
+    private static final Doubt LOST_SCOPE = new Doubt(
+            "It ran on another thread, in another scope than its caller's.",
+            "Carry the scope over with a TaskDecorator bean or with Micrometer's context propagation.",
+            Doubt.Excuse.NOTHING);
 
     private final CacheCore cache;
     private final Callers callers;
@@ -134,7 +140,7 @@ public final class DefaultTagCache implements TagCache {
 
     @Override
     public <T> @Nullable T get(Object key, EntryOptions options, Callable<T> loader) {
-        EntryKey entryKey = key(key);
+        EntryKey entryKey = keyOfLoader(required(key));
         Object value = cache.peek(entryKey, EntryPolicy.DEFAULT);
         if (value != CacheCore.MISS) {
             return (T) value;
@@ -151,15 +157,10 @@ public final class DefaultTagCache implements TagCache {
 
     @Override
     public <T> CompletableFuture<T> retrieve(Object key, Supplier<CompletableFuture<T>> loader) {
-        EntryKey entryKey = key(key);
+        EntryKey entryKey = keyOfLoader(required(key));
         ReadRequest request = loadOf("retrieve", List.of(wanted(entryKey, key, NO_OPTIONS)), missing -> {
-            if (!cache.scopes().current("").varying().equals(entryKey.scope().varying())) {
-                cache.scopes()
-                        .warn(
-                                "A loader of " + cache.scopes().title(),
-                                "It ran on another thread, in another scope than its caller's. Carry the scope over with a"
-                                        + " TaskDecorator bean or with Micrometer's context propagation.");
-                Objects.requireNonNull(Load.current()).spoil();
+            if (!keyOfLoader(null).scope().varying().equals(entryKey.scope().varying())) {
+                Objects.requireNonNull(Load.current()).doubt(LOST_SCOPE);
             }
             return Objects.requireNonNull(loader.get(), "The loader returned no future")
                     .thenApply(Collections::singletonList);
@@ -172,7 +173,7 @@ public final class DefaultTagCache implements TagCache {
             Collection<K> keys, Function<K, EntryOptions> options, Function<Set<K>, Map<K, V>> loader) {
         List<K> distinct = new ArrayList<>(new LinkedHashSet<>(keys));
         List<ReadRequest.Wanted> wanted = distinct.stream()
-                .map(key -> wanted(cache.key(key), key, options.apply(key)))
+                .map(key -> wanted(keyOfLoader(key), key, options.apply(key)))
                 .toList();
         List<@Nullable Object> values = await(loadOf("getAll", wanted, missing -> {
             List<K> asked = missing.stream().map(distinct::get).toList();
@@ -257,14 +258,14 @@ public final class DefaultTagCache implements TagCache {
                             target,
                             value,
                             derived.forEntry(options.getTags()),
-                            Load.Collected.NOTHING,
+                            Collected.NOTHING,
                             EntryPolicy.of(options));
         } catch (UnstorableValueException refusal) {
             cache.counters().count(NotStored.UNSTORABLE);
             InterceptedCall.refuse(refusal);
         } finally {
             // A value that cannot be stored still evicts the one that it was to replace.
-            call.await(overwrites.ofGivenValue(call).put(target, entry, Load.Collected.NOTHING));
+            call.await(overwrites.ofGivenValue(call).put(target, entry, Collected.NOTHING));
         }
     }
 
@@ -337,7 +338,7 @@ public final class DefaultTagCache implements TagCache {
     /** Returns null only for an {@link InterceptedCall}, which goes on without the cache. */
     private @Nullable EntryKey keyUnlessRefused(Object key) {
         try {
-            return key(key);
+            return InterceptedCall.isCurrent() ? keyOfLoader(required(key)) : key(key);
         } catch (UnreliableKeyException refusal) {
             InterceptedCall.refuse(refusal);
             return null;
@@ -350,6 +351,10 @@ public final class DefaultTagCache implements TagCache {
 
     private EntryKey key(Object key) {
         return cache.key(required(key));
+    }
+
+    private EntryKey keyOfLoader(@Nullable Object key) {
+        return cache.scopes().keysOfLoaders().key(key);
     }
 
     private static Object required(Object key) {

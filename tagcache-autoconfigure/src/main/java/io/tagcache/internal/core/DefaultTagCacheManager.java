@@ -20,7 +20,7 @@ import io.tagcache.internal.core.loading.ReadFlow;
 import io.tagcache.internal.core.loading.ReadFlows;
 import io.tagcache.internal.core.loading.ReadRequest;
 import io.tagcache.internal.core.loading.ReadResult;
-import io.tagcache.internal.core.scopes.ApplicationScopes;
+import io.tagcache.internal.core.scopes.NoticedScopes;
 import io.tagcache.internal.core.verification.Verifier;
 import io.tagcache.internal.near.NearCache;
 import io.tagcache.internal.store.Background;
@@ -59,7 +59,7 @@ public final class DefaultTagCacheManager implements TagCacheManager, AutoClosea
     private final NearCache near;
     private final Values values;
     private final CoreSettings settings;
-    private final ApplicationScopes scopes;
+    private final NoticedScopes scopes;
     private final WorkerThreads threads = new WorkerThreads();
     private final Evictor evictor;
     private final BlockingTransactions transactions;
@@ -85,7 +85,7 @@ public final class DefaultTagCacheManager implements TagCacheManager, AutoClosea
         this.near = near;
         this.values = values;
         this.settings = settings;
-        this.scopes = hooks.scopes();
+        this.scopes = new NoticedScopes(hooks.scopes());
         CoreSettings.Verify verify = settings.verify();
         boolean verifies = verify.rate() > 0;
         CallFactory calls = new CallFactory(
@@ -259,6 +259,10 @@ public final class DefaultTagCacheManager implements TagCacheManager, AutoClosea
     /** Says where to learn what data the calling thread already holds. */
     public void consult(HeldData held) {
         transactions.consult(held);
+    }
+
+    public NoticedScopes scopes() {
+        return scopes;
     }
 
     public DerivedTags derivedTags() {

@@ -42,6 +42,9 @@ record FunctionLoader(
 
     private CompletableFuture<Computed> run(List<Integer> missing, Load load, CallContext call) {
         CompletableFuture<? extends List<?>> result;
+        if (async) {
+            load.goAsync(false, false);
+        }
         try {
             result = load.call(() -> function.apply(missing));
         } catch (Throwable thrown) {
@@ -54,6 +57,11 @@ record FunctionLoader(
     @Override
     public String nameIn(CacheCore cache) {
         return "A loader of " + cache.scopes().title();
+    }
+
+    @Override
+    public boolean adopt(String part, CacheCore cache) {
+        return cache.scopes().adoptForLoaders(part);
     }
 
     private Computed describe(List<Integer> missing, @Nullable List<?> values, @Nullable Throwable failure) {

@@ -4,7 +4,10 @@ import io.micrometer.observation.Observation;
 import io.tagcache.UnstorableValueException;
 import io.tagcache.internal.core.calls.CallContext;
 import io.tagcache.internal.core.calls.Callers;
+import io.tagcache.internal.core.dependencies.Collected;
+import io.tagcache.internal.core.dependencies.HandOffs;
 import io.tagcache.internal.core.dependencies.Load;
+import io.tagcache.internal.core.entries.Admission;
 import io.tagcache.internal.core.entries.EntryPolicy;
 import io.tagcache.internal.core.entries.KeyInCache;
 import io.tagcache.internal.core.entries.NotStored;
@@ -12,6 +15,7 @@ import io.tagcache.internal.core.entries.Overwrite;
 import io.tagcache.internal.core.entries.Overwrites;
 import io.tagcache.internal.core.loading.LoadPermit;
 import io.tagcache.internal.core.loading.ReadFlows;
+import io.tagcache.internal.core.scopes.CacheScopes;
 import io.tagcache.internal.store.Entry;
 import io.tagcache.internal.store.Stamp;
 import io.tagcache.internal.store.Store;
@@ -88,6 +92,10 @@ public final class InterceptedCall {
         }
         Overwrite begun = call.await(overwrite);
         Load load = flows.beginLoad(call, List.of(), Observation.NOOP);
+        load.list(
+                missed.isEmpty()
+                        ? new HandOffs("a method")
+                        : missed.get(0).cache().handOffs());
         try {
             return load.call(method);
         } finally {
@@ -98,7 +106,11 @@ public final class InterceptedCall {
                                     .anyMatch(key -> key.cache().settings().derived()));
             run = new MethodRun(call, permits, begun, load.end(null));
             if (call.enclosingLoad() != null) {
-                call.enclosingLoad().inherit(run.collected);
+                call.enclosingLoad()
+                        .inherit(
+                                missed.isEmpty()
+                                        ? run.collected
+                                        : Admission.excuse(run.collected, missed.get(0), null, EntryPolicy.DEFAULT));
             }
         }
     }
@@ -132,28 +144,26 @@ public final class InterceptedCall {
             return false;
         }
         Entry entry = null;
+        KeyInCache admitted = null;
         try {
-            String problem = run.collected.scoped().problemIn(key.key().scope());
-            if (problem != null) {
-                key.cache().scopes().warn("A method of " + key.cache().scopes().title(), problem);
-                key.cache().counters().count(NotStored.SCOPE);
-            } else if (run.collected.spoiled()) {
-                key.cache().counters().count(NotStored.UNSAFE_LOAD);
-            } else {
-                entry = key.cache().writer().draft(key, value, List.of(), run.collected, EntryPolicy.DEFAULT);
+            CacheScopes scopes = key.cache().scopes();
+            Collected excused = Admission.excuse(run.collected, key, value, EntryPolicy.DEFAULT);
+            admitted = Admission.admit(key, excused, "A method of " + scopes.title(), scopes::adoptForLoaders);
+            if (admitted != null) {
+                entry = key.cache().writer().draft(admitted, value, List.of(), excused, EntryPolicy.DEFAULT);
             }
         } catch (UnstorableValueException refusal) {
             key.cache().counters().count(NotStored.UNSTORABLE);
             refuse(refusal);
         } finally {
-            run.store(key, entry);
+            run.store(admitted == null ? key : admitted, entry);
         }
         return true;
     }
 
     /** What the method's run left for the puts that follow it. The permits hold no lock, and need no release. */
     private record MethodRun(
-            CallContext call, Map<KeyInCache, LoadPermit> permits, Overwrite overwrite, Load.Collected collected) {
+            CallContext call, Map<KeyInCache, LoadPermit> permits, Overwrite overwrite, Collected collected) {
 
         void store(KeyInCache key, @Nullable Entry entry) {
             LoadPermit permit = permits.get(key);

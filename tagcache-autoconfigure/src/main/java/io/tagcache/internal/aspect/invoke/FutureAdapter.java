@@ -2,7 +2,6 @@ package io.tagcache.internal.aspect.invoke;
 
 import io.tagcache.internal.core.DefaultTagCacheManager;
 import io.tagcache.internal.core.calls.CallContext;
-import io.tagcache.internal.core.dependencies.CoroutineLoads;
 import io.tagcache.internal.core.dependencies.Load;
 import java.util.Optional;
 import java.util.concurrent.CancellationException;
@@ -99,8 +98,8 @@ final class FutureAdapter extends ReturnAdapter {
         @Override
         public CompletableFuture<Outcome> call(MethodInvocation invocation, @Nullable Load load) {
             CompletableFuture<Outcome> outcome = new CompletableFuture<>();
-            if (mayStartCoroutines && load != null) {
-                CoroutineLoads.registerFuture(load, outcome);
+            if (load != null) {
+                load.goAsync(false, mayStartCoroutines);
             }
             try {
                 follow(proceed(invocation, load), outcome);

@@ -3,6 +3,7 @@ package io.tagcache.internal.aspect.invoke;
 import io.tagcache.internal.aspect.expression.AmbientPart;
 import io.tagcache.internal.aspect.expression.ExpressionRoot;
 import io.tagcache.internal.core.entries.CacheCore;
+import io.tagcache.internal.core.scopes.AdoptedScopes;
 import io.tagcache.internal.core.scopes.CacheScopes;
 import io.tagcache.internal.store.EntryKey;
 import io.tagcache.internal.store.Scope;
@@ -27,6 +28,8 @@ public final class MethodScopes {
     /** The parts that the method has turned out to depend on, through the cached methods that it calls. */
     private final CopyOnWriteArrayList<AmbientPart> adopted = new CopyOnWriteArrayList<>();
 
+    private final AdoptedScopes users;
+
     /**
      * Creates the scopes of a method.
      *
@@ -41,6 +44,7 @@ public final class MethodScopes {
         this.scoped = scoped;
         this.ofTags = tags.ambientParts();
         this.known = known;
+        this.users = new AdoptedScopes(method);
     }
 
     String method() {
@@ -49,7 +53,7 @@ public final class MethodScopes {
 
     /** {@return whether the method's keys are, so far, in the scope that {@code Cache} would use} */
     boolean followsCache() {
-        return scoped && ofTags.isEmpty() && adopted.isEmpty();
+        return scoped && ofTags.isEmpty() && adopted.isEmpty() && users.isEmpty();
     }
 
     /** {@return the key of a method that {@linkplain #followsCache follows its cache}} */
@@ -61,7 +65,9 @@ public final class MethodScopes {
     boolean dependOnCaller(BoundOperation bound) {
         if (!bound.operation().kind().stores()) {
             return false;
-        } else if (!ofTags.isEmpty() || !bound.operation().ambientParts().isEmpty()) {
+        } else if (!ofTags.isEmpty()
+                || !users.isEmpty()
+                || !bound.operation().ambientParts().isEmpty()) {
             return true;
         }
         for (var cache : bound.root().getCaches()) {
@@ -84,7 +90,7 @@ public final class MethodScopes {
         for (AmbientPart part : operation.ambientParts()) {
             scope = scope.withPartOfKey(partOf(part, root));
         }
-        return scoped && scopes.isEnabled() ? add(add(scope, ofTags, root), adopted, root) : scope;
+        return scoped && scopes.isEnabled() ? users.addTo(add(add(scope, ofTags, root), adopted, root)) : scope;
     }
 
     /** {@return what the tags alone say about the caller, for a call that has no key} */
@@ -114,11 +120,14 @@ public final class MethodScopes {
     boolean isCurrent(Scope earlier, Operation operation, ExpressionRoot root, CacheCore cache) {
         List<Scope.Part> now = read(operation, capture(root), cache).varying();
         return now.containsAll(earlier.varying())
-                && (now.size() == earlier.varying().size() || !adopted.isEmpty());
+                && (now.size() == earlier.varying().size() || !adopted.isEmpty() || !users.isEmpty());
     }
 
-    /** Makes another method's ambient part a part of this one's keys from now on, and returns whether it could. */
+    /** Makes the user, or another method's ambient part, a part of this one's keys from now on, and returns whether it could. */
     boolean adopt(String name, CacheCore cache) {
+        if (scoped && users.adopt(name, cache.scopes())) {
+            return true;
+        }
         AmbientPart part = scoped && cache.scopes().isEnabled() ? known.apply(name) : null;
         if (part != null) {
             cache.scopes().markMixed();

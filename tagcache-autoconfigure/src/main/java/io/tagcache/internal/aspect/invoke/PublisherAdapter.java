@@ -2,7 +2,6 @@ package io.tagcache.internal.aspect.invoke;
 
 import io.tagcache.internal.core.DefaultTagCacheManager;
 import io.tagcache.internal.core.calls.CallContext;
-import io.tagcache.internal.core.dependencies.CoroutineLoads;
 import io.tagcache.internal.core.dependencies.Load;
 import io.tagcache.internal.core.entries.CacheCore;
 import java.util.ArrayList;
@@ -132,12 +131,8 @@ sealed class PublisherAdapter extends ReturnAdapter permits SuspendAdapter {
     }
 
     /** Spring adapts a {@code Deferred} as a publisher, but its coroutine never sees the subscriber's context. */
-    private void register(Load load, CompletableFuture<?> outcome) {
-        if (adapter.getReactiveType().getName().equals("kotlinx.coroutines.Deferred")) {
-            CoroutineLoads.registerFuture(load, outcome);
-        } else {
-            CoroutineLoads.register(load, outcome);
-        }
+    private boolean seesContext() {
+        return !adapter.getReactiveType().getName().equals("kotlinx.coroutines.Deferred");
     }
 
     private void deliver(Outcome outcome, PublisherBody body, FluxSink<Object> sink) {
@@ -178,8 +173,8 @@ sealed class PublisherAdapter extends ReturnAdapter permits SuspendAdapter {
                 return collector.outcome;
             }
 
-            if (mayStartCoroutines && load != null) {
-                register(load, collector.outcome);
+            if (load != null) {
+                load.goAsync(seesContext(), mayStartCoroutines);
             }
             try {
                 Object returned = proceed(inLoad(invocation, load), load);

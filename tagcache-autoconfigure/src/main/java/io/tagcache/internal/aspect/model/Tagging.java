@@ -92,8 +92,7 @@ final class Tagging {
     }
 
     MethodScopes scopes(TagTemplates tags) {
-        boolean scoped = all().allMatch(annotation -> annotation.getBoolean("scoped"));
-        return new MethodScopes(method.toString(), scoped, tags, infrastructure.expressions()::ambientPart);
+        return new MethodScopes(method.toString(), holds("scoped"), tags, infrastructure.expressions()::ambientPart);
     }
 
     EntryPolicy policy(ReturnTypeCheck fit, boolean exclusive, boolean printedKeys) {
@@ -123,7 +122,12 @@ final class Tagging {
                 staleIfError == null ? 0 : EntryPolicy.nanos(staleIfError),
                 staleOn(all()),
                 printedKeys,
-                all().allMatch(annotation -> annotation.getBoolean("derived")));
+                holds("derived"),
+                holds("scoped"));
+    }
+
+    private boolean holds(String attribute) {
+        return all().allMatch(annotation -> annotation.getBoolean(attribute));
     }
 
     private static boolean refreshesInBackground(Stream<MergedAnnotation<CacheTagged>> annotations) {

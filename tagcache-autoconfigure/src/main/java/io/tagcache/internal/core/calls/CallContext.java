@@ -9,6 +9,7 @@ import io.tagcache.internal.store.Stamp;
 import io.tagcache.internal.transaction.HeldData;
 import io.tagcache.internal.transaction.Transaction;
 import java.util.Collection;
+import java.util.List;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -300,7 +301,8 @@ public final class CallContext {
     /** Makes the enclosing load, if there is one, depend on a key that this call read and on its tags. */
     public void inherit(EntryKey key, Collection<String> tagIds, @Nullable Stamp asOf) {
         if (load != null) {
-            load.inherit(key.id(), tagIds, asOf);
+            load.inherit(List.of(key.id()), null);
+            load.inherit(tagIds, asOf);
             load.dependOn(key.scope());
         }
     }

@@ -53,7 +53,7 @@ public final class Callers {
      * @param threadState gives a step a coroutine's thread-locals
      */
     public CallContext subscriberCall(ContextView subscriber, boolean mayWait, UnaryOperator<Runnable> threadState) {
-        Load load = subscriber.hasKey(Load.class) ? subscriber.get(Load.class) : Load.ofSubscriber();
+        Load load = Load.ofSubscriber(subscriber.getOrDefault(Load.class, null));
         Transaction reactive = reactiveTransactions.current(subscriber, load);
         Participation in =
                 reactive == null ? onThisThread(load) : new Participation(load, reactive, null, HeldData.NONE);

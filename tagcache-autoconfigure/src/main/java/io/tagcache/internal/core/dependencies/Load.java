@@ -3,51 +3,61 @@ package io.tagcache.internal.core.dependencies;
 import io.micrometer.observation.Observation;
 import io.tagcache.internal.core.scopes.ScopedReads;
 import io.tagcache.internal.store.EntryKey;
+import io.tagcache.internal.store.Header;
 import io.tagcache.internal.store.Scope;
 import io.tagcache.internal.store.Stamp;
 import io.tagcache.internal.store.TagIds;
 import io.tagcache.internal.transaction.EnclosingLoad;
+import java.util.ArrayList;
 import java.util.Collection;
-import java.util.Iterator;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
-import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One run of a cached method or loader. It collects what the result depends on: the tags that the method adds, and those
  * of the cached values that it reads. Nested calls find it on the thread, or in the Reactor context under {@code
- * Load.class}.
+ * Load.class}. A thread that has none may get a <em>stand-in</em>, which passes what it is told on to the loads that the
+ * thread may be working for: the one that started it, and some of the {@link OpenLoads}.
  */
 public final class Load implements EnclosingLoad {
 
-    private static final ThreadLocal<@Nullable Load> CURRENT = new ThreadLocal<>();
+    private static final ThreadLocal<@Nullable Load> CURRENT = new InheritableThreadLocal<>() {
+        @Override
+        protected @Nullable Load childValue(@Nullable Load bound) {
+            Load starter = openOf(bound);
+            while (starter != null && starter.isRecording) {
+                starter = openOf(starter.parent);
+            }
+            return starter == null ? null : new Load(starter, List.of(starter), List.of(), 0);
+        }
+    };
 
     /** A recording that is never closed must not fill the heap. */
     private static final int MOST_RECORDED_TAGS = 1_000_000;
 
     private final @Nullable EnclosingVerification verification;
     private final TagSource.@Nullable Reads reads;
-
     private final @Nullable Load parent;
     private final Collection<EntryKey> keys;
     private final Observation observation;
+    private final int maxTags;
+    private final LoadNotes notes;
+    private final boolean isRecording;
 
-    /** Past this many tags the value cannot be stored, so no more are kept. It leaves room for its keys and its cache. */
-    private final long mostTags;
-
-    /** The loads that this one stands in for, and passes everything on to; usually none. */
+    /** The loads that this one passes everything on to; usually none. */
     private final List<Load> owners;
 
-    private final Set<String> added = new LinkedHashSet<>();
-    private final Set<String> inherited = new LinkedHashSet<>();
-    private ScopedReads scoped = ScopedReads.NONE;
-    private @Nullable Stamp oldest;
-    private boolean spoiled;
+    /** The loads that it passes only tags on to, so that an unrelated caller cannot keep them out of the cache. */
+    private final List<OpenLoad> guesses;
+
+    private final Thread thread = Thread.currentThread();
+    private volatile @Nullable OpenLoad listed;
+    private volatile boolean ended;
 
     /**
-     * Begins a load.
+     * Begins a load, which must be {@linkplain #end ended}.
      *
      * @param parent the load whose method made the call, if any
      * @param keys the keys that it loads
@@ -65,59 +75,92 @@ public final class Load implements EnclosingLoad {
         this.parent = parent;
         this.keys = keys;
         this.observation = observation;
-        this.mostTags = maxTags + 4L;
+        this.maxTags = maxTags;
+        // It leaves room for the entry's keys and its cache.
+        this.notes = new LoadNotes(maxTags + 4L);
+        this.isRecording = false;
         this.owners = List.of();
+        this.guesses = List.of();
     }
 
-    /** Makes a stand-in, for work that may belong to any of these loads. */
-    Load(List<Load> owners) {
-        this(null, owners, 0);
-    }
-
-    private Load(@Nullable Load parent, List<Load> owners, int mostTags) {
-        this.verification = owners.stream()
-                .map(owner -> owner.verification)
-                .filter(Objects::nonNull)
-                .findAny()
-                .orElse(null);
+    /** Makes a recording, or with no room for tags a stand-in. */
+    private Load(@Nullable Load parent, List<Load> owners, List<OpenLoad> guesses, int maxTags) {
+        EnclosingVerification found = null;
+        for (Load owner : owners) {
+            found = found != null ? found : owner.verification;
+        }
+        this.verification = found;
         this.reads = null;
         this.parent = parent;
         this.keys = List.of();
         this.observation = Observation.NOOP;
-        this.mostTags = mostTags;
+        this.maxTags = maxTags;
+        this.notes = maxTags == 0 ? LoadNotes.NONE : new LoadNotes(maxTags);
+        this.isRecording = maxTags > 0;
         this.owners = owners;
+        this.guesses = guesses;
     }
 
     /** Makes the load of a {@link TagRecording}, which keeps what it is told and passes it on to the enclosing load. */
     static Load forRecording(@Nullable Load enclosing) {
-        return new Load(enclosing, enclosing == null ? List.of() : List.of(enclosing), MOST_RECORDED_TAGS);
+        return new Load(enclosing, enclosing == null ? List.of() : List.of(enclosing), List.of(), MOST_RECORDED_TAGS);
     }
 
-    /** Returns the verification that this load is part of, if any. It has every nested hit verified too. */
-    public @Nullable EnclosingVerification verification() {
-        return verification;
-    }
-
-    /** Returns what the load has read, if tags are derived from that. */
-    public TagSource.@Nullable Reads reads() {
-        return reads;
-    }
-
-    /** Returns the load that is on this thread. */
+    /** Returns the load that is on this thread or started it. If that has ended, it is the nearest open one around it. */
     public static @Nullable Load current() {
-        return CURRENT.get();
+        return openOf(CURRENT.get());
     }
 
-    /** Returns the load that a caller with no Reactor context reads for. It may be a {@linkplain CoroutineLoads stand-in}. */
+    /** Returns the load that a caller with no Reactor context reads for. It may be a stand-in. */
     public static @Nullable Load ofCaller() {
-        Load bound = CURRENT.get();
-        return bound != null ? bound : CoroutineLoads.forCaller();
+        return find(CURRENT.get(), false, false);
     }
 
-    /** Does the same for a subscriber whose context has no load. */
-    public static @Nullable Load ofSubscriber() {
+    /** Does the same for a subscriber, given the load in its context. */
+    public static @Nullable Load ofSubscriber(@Nullable Load inContext) {
+        Load open = openOf(inContext);
+        return open != null ? open : find(CURRENT.get(), true, false);
+    }
+
+    /** Does the same for a near hit, which is over at once, and so needs no stand-in for loads that are unlikely now. */
+    public static @Nullable Load ofHit(boolean subscriber) {
         Load bound = CURRENT.get();
-        return bound != null ? bound : CoroutineLoads.forSubscriber();
+        return bound == null && OpenLoads.isEmpty() ? null : find(bound, subscriber, true);
+    }
+
+    private static @Nullable Load find(@Nullable Load bound, boolean subscriber, boolean likelyOnly) {
+        Load open = openOf(bound);
+        if (OpenLoads.isEmpty()
+                || (open != null && !Objects.requireNonNull(bound).isStandIn())) {
+            return open;
+        }
+        // A thread that one load has started may belong to a pool, and work for others too.
+        OpenLoad starter = open == null ? null : open.listed;
+        if (starter != null && starter.handOffs != null) {
+            starter.handOffs.seen();
+        }
+        List<Load> coroutines = OpenLoads.ofCoroutine(subscriber);
+        List<Load> owners = open == null
+                ? coroutines
+                : Stream.concat(Stream.of(open), coroutines.stream()).toList();
+        List<OpenLoad> guesses = OpenLoads.guesses(subscriber, likelyOnly);
+        if (!owners.isEmpty() && !guesses.isEmpty()) {
+            guesses.removeIf(guess -> owners.contains(guess.load));
+        }
+        return owners.isEmpty() && guesses.isEmpty() ? null : new Load(open, owners, guesses, 0);
+    }
+
+    private static @Nullable Load openOf(@Nullable Load load) {
+        Load open = load;
+        while (open != null && (open.ended || open.isStandIn())) {
+            open = open.parent;
+        }
+        return open;
+    }
+
+    @SuppressWarnings("ReferenceEquality")
+    private boolean isStandIn() {
+        return notes == LoadNotes.NONE;
     }
 
     /** Runs the method, or a part of it, with this load on the thread. */
@@ -148,66 +191,60 @@ public final class Load implements EnclosingLoad {
         return outer;
     }
 
-    /** Adds tags, as users write them. */
-    public synchronized void add(Collection<String> tags) {
-        addWithinLimit(tags, added);
-        owners.forEach(owner -> owner.add(tags));
+    /** Returns the verification that this load is part of, if any. It has every nested hit verified too. */
+    public @Nullable EnclosingVerification verification() {
+        return verification;
     }
 
-    private void addWithinLimit(Collection<String> tags, Set<String> into) {
-        for (Iterator<String> each = tags.iterator(); into.size() < mostTags && each.hasNext(); ) {
-            into.add(Objects.requireNonNull(each.next(), "A tag must not be null"));
+    /** Returns what the load has read, if tags are derived from that. */
+    public TagSource.@Nullable Reads reads() {
+        return reads;
+    }
+
+    /** If tags are derived, lets threads with no load count for this one. Its own thread calls this before the method. */
+    public void list(HandOffs handOffs) {
+        if (reads != null) {
+            listed = OpenLoads.add(this, handOffs, maxTags);
         }
     }
 
-    /**
-     * Records that the method read a cached value.
-     *
-     * @param asOf up to when that value is known to have been valid, if that may be before this load's own stamp
-     */
-    public synchronized void inherit(String keyId, Collection<String> tagIds, @Nullable Stamp asOf) {
-        if (inherited.size() < mostTags) {
-            inherited.add(keyId);
+    /** Notes that the method, which is about to run, may return before its result is there. */
+    public void goAsync(boolean inReactorContext, boolean mayStartCoroutines) {
+        OpenLoad own = listed == null && mayStartCoroutines ? OpenLoads.add(this, null, maxTags) : listed;
+        if (own != null) {
+            listed = own;
+            own.inReactorContext = inReactorContext;
+            own.startsCoroutines = mayStartCoroutines;
+            own.async = true;
         }
-        addWithinLimit(tagIds, inherited);
-        rememberAge(asOf);
-        for (Load owner : owners) {
-            owner.inherit(keyId, tagIds, asOf);
+        if (mayStartCoroutines) {
+            OpenLoads.expectCoroutines();
         }
     }
 
-    /** Records that the method used something that is in the scope. */
-    public void dependOn(Scope scope) {
-        if (!scope.varying().isEmpty()) {
-            synchronized (this) {
-                scoped = scoped.and(scope);
+    /** Says whether this thread is waiting for a connection or the like, which is no sign that others work for its loads. */
+    public void waitsForResource(boolean waits) {
+        for (Load load = this; load != null; load = load.parent) {
+            OpenLoad own = load.listed;
+            if (own != null && own.thread.equals(Thread.currentThread())) {
+                own.waitsForResource = waits;
             }
-            owners.forEach(owner -> owner.dependOn(scope));
         }
     }
 
-    /** Records that the method used the result of a nested load. */
-    public synchronized void inherit(Collected nested) {
-        addWithinLimit(TagIds.ofTags(nested.added()), inherited);
-        addWithinLimit(nested.inherited(), inherited);
-        rememberAge(nested.oldest());
-        scoped = scoped.and(nested.scoped());
-        owners.forEach(owner -> owner.inherit(nested));
-    }
-
-    public synchronized void inherit(Collection<String> tagIds) {
-        addWithinLimit(tagIds, inherited);
-        owners.forEach(owner -> owner.inherit(tagIds));
-    }
-
-    /** Records that the method may have read data as old as the stamp, if there is one. */
-    public synchronized void asOf(@Nullable Stamp stamp) {
-        rememberAge(stamp);
+    /** Returns the open loads that this one may be part of, apart from those that {@link #collectReads} reaches. */
+    public List<Guess> guesses() {
+        if (guesses.isEmpty()) {
+            return parent == null ? List.of() : parent.guesses();
+        }
+        List<Guess> all = new ArrayList<>(guesses.size());
+        guesses.forEach(guess -> all.add(new Guess(guess.load, guess.isLikelyFor(thread))));
+        return all;
     }
 
     /** Adds the reads of this load, and of those that its result may become part of, to a list, which it returns. */
     public List<TagSource.Reads> collectReads(List<TagSource.Reads> into) {
-        if (reads != null) {
+        if (reads != null && !ended) {
             into.add(reads);
         }
         if (owners.isEmpty() && parent != null) {
@@ -217,34 +254,114 @@ public final class Load implements EnclosingLoad {
         return into;
     }
 
-    private void rememberAge(@Nullable Stamp asOf) {
-        if (asOf != null) {
-            oldest = oldest == null ? asOf : oldest.min(asOf);
+    /** Adds tags, as users write them. */
+    public void add(Collection<String> tags) {
+        receive(tags, List.of(), null, null);
+    }
+
+    /**
+     * Records that the method used something that has these tags.
+     *
+     * @param asOf up to when that is known to have been valid, if that may be before this load's own stamp
+     */
+    public void inherit(Collection<String> tagIds, @Nullable Stamp asOf) {
+        receive(List.of(), tagIds, asOf, null);
+    }
+
+    /** Records that the method read an entry. */
+    public void inherit(EntryKey key, String keyId, Header header, @Nullable Stamp asOf) {
+        Long expiresAt = header.tags().contains(Collected.EXPIRING) ? header.storedAt() + header.ttl() : null;
+        inherit(List.of(keyId), null);
+        receive(List.of(), header.tags(), asOf, expiresAt);
+        dependOn(key.scope());
+    }
+
+    /** Records that the method used the result of a nested load. */
+    public void inherit(Collected nested) {
+        inherit(TagIds.ofTags(nested.added()), null);
+        receive(List.of(), nested.inherited(), nested.oldest(), nested.expiresAt());
+        dependOn(nested.scoped());
+        nested.doubts().stream().filter(Doubt::inherited).forEach(this::doubt);
+    }
+
+    /** Records that the method may have read data as old as the stamp, if there is one. */
+    public void asOf(@Nullable Stamp stamp) {
+        inherit(List.of(), stamp);
+    }
+
+    private void receive(
+            Collection<String> tags, Collection<String> tagIds, @Nullable Stamp asOf, @Nullable Long expiresAt) {
+        notes.add(tags, tagIds, asOf, expiresAt);
+        for (int i = 0; i < owners.size(); i++) {
+            owners.get(i).receive(tags, tagIds, asOf, expiresAt);
         }
+        for (int i = 0; i < guesses.size(); i++) {
+            if (guesses.get(i).takes(tags.size() + tagIds.size(), thread)) {
+                guesses.get(i).load.receive(tags, tagIds, asOf != null && asOf.isKnown() ? asOf : null, expiresAt);
+            }
+        }
+    }
+
+    /** Records that the method used something that is in the scope. */
+    public void dependOn(Scope scope) {
+        if (!scope.varying().isEmpty()) {
+            dependOn(ScopedReads.NONE.and(scope));
+        }
+    }
+
+    /**
+     * Records that the method itself read something that depends on its caller. The result is stored only if its key has
+     * that part, or has another whose value the text contains, or if the method has {@code scoped = false}.
+     *
+     * @param text the value as the caller's other scopes would show it, or null. It is never stored or logged.
+     */
+    public void readUnder(String name, @Nullable Object value, @Nullable String text) {
+        dependOn(ScopedReads.direct(Scope.Part.of(name, value), text));
+    }
+
+    private void dependOn(ScopedReads scoped) {
+        if (!scoped.reads().isEmpty()) {
+            notes.add(scoped);
+            owners.forEach(owner -> owner.dependOn(scoped));
+        }
+    }
+
+    /** Casts doubt on the result. One that can be excused reaches the enclosing load at this one's end, unless it is. */
+    public void doubt(Doubt doubt) {
+        notes.add(doubt);
+        if (owners.isEmpty() && parent != null && doubt.inherited() && doubt.excuse() == Doubt.Excuse.NOTHING) {
+            parent.doubt(doubt);
+        }
+        owners.forEach(owner -> owner.doubt(doubt));
     }
 
     @Override
     public void spoil() {
-        for (Load load = this; load != null; load = load.parent) {
-            synchronized (load) {
-                load.spoiled = true;
-            }
-            load.owners.forEach(Load::spoil);
-        }
+        doubt(Doubt.QUIET);
     }
 
     public boolean isLoading(EntryKey key) {
-        return keys.contains(key) || (parent != null && parent.isLoading(key));
+        return (!ended && keys.contains(key)) || (parent != null && parent.isLoading(key));
     }
 
-    /** Ends the load, and returns what it has collected. */
+    /** Ends the load, and returns what it has collected. Tasks that outlive it keep none of that in memory. */
     public Collected end(@Nullable Throwable error) {
+        leaveThreads();
         (error == null ? observation : observation.error(error)).stop();
-        return collected();
+        return notes.take();
     }
 
-    public synchronized Collected collected() {
-        return new Collected(List.copyOf(added), List.copyOf(inherited), scoped, oldest, spoiled);
+    /** Makes the threads that still have this load count as having none. */
+    void leaveThreads() {
+        ended = true;
+        OpenLoad own = listed;
+        if (own != null) {
+            OpenLoads.remove(own);
+        }
+    }
+
+    public Collected collected() {
+        return notes.collected();
     }
 
     /** The verification of a hit, for which a method is run again. */
@@ -257,25 +374,10 @@ public final class Load implements EnclosingLoad {
     }
 
     /**
-     * What a value depends on, beyond its declared tags.
+     * A load that a thread may be working for.
      *
-     * @param added tags as users write them
-     * @param inherited tag ids
-     * @param scoped the scopes of the values that were read
-     * @param oldest the stamp of the oldest value that was read, if any
-     * @param spoiled whether the value must not be cached
+     * @param load the load
+     * @param likely whether it is async, waits for a task or has lately done so, or the thread is a fork-join worker
      */
-    public record Collected(
-            List<String> added,
-            List<String> inherited,
-            ScopedReads scoped,
-            @Nullable Stamp oldest,
-            boolean spoiled) {
-
-        public static final Collected NOTHING = new Collected(List.of(), List.of(), ScopedReads.NONE, null, false);
-
-        public Stamp stamp(Stamp own) {
-            return oldest == null ? own : own.min(oldest);
-        }
-    }
+    public record Guess(Load load, boolean likely) {}
 }

@@ -31,7 +31,7 @@ public final class TagRecording implements CacheTags.Recording {
 
     @Override
     public Set<String> tags() {
-        Load.Collected collected = load.collected();
+        Collected collected = load.collected();
         Set<String> tags = Stream.concat(collected.inherited().stream(), TagIds.ofTags(collected.added()).stream())
                 .filter(TagIds::isTag)
                 .map(TagIds::describe)
@@ -45,10 +45,12 @@ public final class TagRecording implements CacheTags.Recording {
             throw new IllegalStateException("Close a recording of tags on the thread that began it");
         }
         closed = true;
+        load.leaveThreads();
         // A recording that is closed before one inside it leaves the thread together with that one.
         for (TagRecording last = INNERMOST.get(); last != null && last.closed; last = last.outer) {
-            if (last.load.equals(Load.current())) {
-                Load.bind(last.outerLoad);
+            Load bound = Load.bind(last.outerLoad);
+            if (!last.load.equals(bound)) {
+                Load.bind(bound);
             }
             INNERMOST.set(last.outer);
         }

@@ -1,7 +1,7 @@
 package io.tagcache.internal.core.entries;
 
 import io.tagcache.internal.core.calls.CallContext;
-import io.tagcache.internal.core.dependencies.Load;
+import io.tagcache.internal.core.dependencies.Collected;
 import io.tagcache.internal.near.NearCache;
 import io.tagcache.internal.store.Entry;
 import io.tagcache.internal.store.EntryKey;
@@ -82,8 +82,7 @@ public final class AtomicWrites {
         byte[] bytes = cache.writer().encode(value);
         Entry entry = new Entry(current.header().rewritten(bytes.length), bytes);
         if (call.transaction() != null) {
-            call.await(
-                    overwrites.ofGivenValue(call).put(new KeyInCache(cache, key, null), entry, Load.Collected.NOTHING));
+            call.await(overwrites.ofGivenValue(call).put(new KeyInCache(cache, key, null), entry, Collected.NOTHING));
             return Fill.Outcome.REPLACED;
         }
         Fill.Outcome outcome = call.await(store.swap(key, current.header().token(), entry));
@@ -99,14 +98,14 @@ public final class AtomicWrites {
     /** Returns the entry that was there, or null if there was none. */
     public @Nullable Hit putIfAbsent(KeyInCache target, @Nullable Object value, CallContext call) {
         EntryKey key = target.key();
-        Entry entry = cache.writer().draft(target, value, List.of(), Load.Collected.NOTHING, EntryPolicy.DEFAULT);
+        Entry entry = cache.writer().draft(target, value, List.of(), Collected.NOTHING, EntryPolicy.DEFAULT);
         for (int attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
             Stamp stamp = call.await(store.stamp());
             Latest latest = latest(key, call);
             if (latest.hit() != null) {
                 return latest.hit();
             } else if (call.transaction() != null) {
-                call.await(overwrites.ofGivenValue(call).put(target, entry, Load.Collected.NOTHING));
+                call.await(overwrites.ofGivenValue(call).put(target, entry, Collected.NOTHING));
                 break;
             }
             Fill fill = new Fill(key, entry, stamp, Set.of(), latest.found().token(), Store.NO_LOCK);

@@ -5,10 +5,11 @@ import io.tagcache.UnreliableKeyException;
 import io.tagcache.internal.codec.Entities;
 import io.tagcache.internal.codec.key.Keys;
 import io.tagcache.internal.core.calls.CallContext;
+import io.tagcache.internal.core.dependencies.HandOffs;
 import io.tagcache.internal.core.dependencies.Load;
 import io.tagcache.internal.core.evicting.Evictor;
-import io.tagcache.internal.core.scopes.ApplicationScopes;
 import io.tagcache.internal.core.scopes.CacheScopes;
+import io.tagcache.internal.core.scopes.NoticedScopes;
 import io.tagcache.internal.near.NearEntry;
 import io.tagcache.internal.store.EntryKey;
 import io.tagcache.internal.store.KeyAliases;
@@ -31,6 +32,7 @@ public final class CacheCore {
     private final CacheSettings settings;
     private final EntryKey.Space keys;
     private final CacheScopes scopes;
+    private final HandOffs handOffs;
     private final KeyAliases aliases;
     private final CacheCounters counters;
     private final HitReader reader;
@@ -51,7 +53,7 @@ public final class CacheCore {
     public CacheCore(
             String name,
             CacheSettings settings,
-            ApplicationScopes scopes,
+            NoticedScopes scopes,
             CacheCounters counters,
             HitReader reader,
             CacheWriter writer,
@@ -62,6 +64,7 @@ public final class CacheCore {
         this.settings = settings;
         this.keys = new EntryKey.Space(name);
         this.scopes = new CacheScopes(name, keys, scopes);
+        this.handOffs = new HandOffs(this.scopes.title());
         this.aliases = new KeyAliases(keys);
         this.counters = counters;
         this.reader = reader;
@@ -87,6 +90,10 @@ public final class CacheCore {
 
     public CacheScopes scopes() {
         return scopes;
+    }
+
+    public HandOffs handOffs() {
+        return handOffs;
     }
 
     public CacheCounters counters() {
@@ -138,10 +145,9 @@ public final class CacheCore {
                 || (entities != Entities.NONE && transactions.held().needsManaged(entities))) {
             return MISS;
         }
-        Load load = subscriber ? Load.ofSubscriber() : Load.ofCaller();
+        Load load = Load.ofHit(subscriber);
         if (load != null) {
-            load.inherit(entry.keyId(), entry.header().tags(), null);
-            load.dependOn(key.scope());
+            load.inherit(key, entry.keyId(), entry.header(), null);
         }
         counters.nearHits().increment();
         return value;

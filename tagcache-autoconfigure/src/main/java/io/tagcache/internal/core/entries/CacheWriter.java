@@ -5,7 +5,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import io.tagcache.UnstorableValueException;
 import io.tagcache.internal.codec.value.Values;
 import io.tagcache.internal.core.calls.CallContext;
-import io.tagcache.internal.core.dependencies.Load;
+import io.tagcache.internal.core.dependencies.Collected;
 import io.tagcache.internal.near.NearCache;
 import io.tagcache.internal.store.Entry;
 import io.tagcache.internal.store.EntryKey;
@@ -66,11 +66,7 @@ public final class CacheWriter {
 
     /** Makes an entry, or throws {@link UnstorableValueException}. */
     public Entry draft(
-            KeyInCache key,
-            @Nullable Object value,
-            Collection<String> tags,
-            Load.Collected collected,
-            EntryPolicy policy) {
+            KeyInCache key, @Nullable Object value, Collection<String> tags, Collected collected, EntryPolicy policy) {
         checkCount(tags.size() > maxTags
                 && tags.stream().distinct().skip(maxTags).findAny().isPresent());
         String unknownScope = key.key().scope().problem();
@@ -96,14 +92,17 @@ public final class CacheWriter {
                 List.copyOf(ids),
                 own,
                 System.nanoTime(),
-                policy.ttl() == 0 ? ttlOf(key, value) : policy.ttl(),
+                collected.limit(ttlOf(key, value, policy)),
                 policy.staleIfError(),
                 bytes.length);
         return new Entry(header, bytes);
     }
 
-    private long ttlOf(KeyInCache key, @Nullable Object value) {
-        return EntryPolicy.nanos(settings.ttl().apply(Objects.requireNonNullElse(key.given(), SimpleKey.EMPTY), value));
+    long ttlOf(KeyInCache key, @Nullable Object value, EntryPolicy policy) {
+        return policy.ttl() != 0
+                ? policy.ttl()
+                : EntryPolicy.nanos(
+                        settings.ttl().apply(Objects.requireNonNullElse(key.given(), SimpleKey.EMPTY), value));
     }
 
     byte[] encode(@Nullable Object value) {

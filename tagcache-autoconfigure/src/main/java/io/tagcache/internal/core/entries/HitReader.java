@@ -3,6 +3,7 @@ package io.tagcache.internal.core.entries;
 import io.tagcache.internal.codec.value.UndecodableValueException;
 import io.tagcache.internal.codec.value.Values;
 import io.tagcache.internal.core.calls.CallContext;
+import io.tagcache.internal.core.dependencies.Load;
 import io.tagcache.internal.near.NearCache;
 import io.tagcache.internal.near.NearEntry;
 import io.tagcache.internal.store.Entry;
@@ -175,7 +176,10 @@ public final class HitReader {
                     ? miss(key, "it holds null, which the method may not return")
                     : unreadable(key, "it holds a " + value.getClass().getName() + " that the method could not return");
         }
-        call.inherit(key, header.tags(), asOf);
+        Load load = call.enclosingLoad();
+        if (load != null) {
+            load.inherit(key, key.id(), header, asOf);
+        }
         return new Hit(header, value, call.needsManaged(value));
     }
 

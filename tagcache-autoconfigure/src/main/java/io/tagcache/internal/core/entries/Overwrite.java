@@ -1,7 +1,7 @@
 package io.tagcache.internal.core.entries;
 
 import io.tagcache.internal.core.calls.CallContext;
-import io.tagcache.internal.core.dependencies.Load;
+import io.tagcache.internal.core.dependencies.Collected;
 import io.tagcache.internal.core.evicting.Evictor;
 import io.tagcache.internal.near.NearCache;
 import io.tagcache.internal.store.Entry;
@@ -35,7 +35,7 @@ public final class Overwrite {
     }
 
     /** Evicts the key, and stores the entry, if there is one, unless one of its tags has been evicted since the write began. */
-    public CompletableFuture<?> put(KeyInCache target, @Nullable Entry entry, Load.Collected collected) {
+    public CompletableFuture<?> put(KeyInCache target, @Nullable Entry entry, Collected collected) {
         EntryKey key = target.key();
         List<String> ids = evictsAliases
                 ? target.cache().aliases().replacedBy(key.unscoped(), target.given())

@@ -278,7 +278,7 @@ final class KeyLookup {
             cache.counters().misses().increment();
             call.inherit(key.key(), key.key().impliedTags(), null);
             if (call.enclosingLoad() != null) {
-                call.enclosingLoad().inherit(key.aliasTags(policy));
+                call.enclosingLoad().inherit(key.aliasTags(policy), null);
             }
             state = State.ABSENT;
         } else if (!takesTurns) {

@@ -5,7 +5,9 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import io.micrometer.observation.Observation;
 import io.tagcache.UnstorableValueException;
 import io.tagcache.internal.core.calls.CallContext;
+import io.tagcache.internal.core.dependencies.Collected;
 import io.tagcache.internal.core.dependencies.Load;
+import io.tagcache.internal.core.entries.Admission;
 import io.tagcache.internal.core.entries.CacheCore;
 import io.tagcache.internal.core.entries.EntryPolicy;
 import io.tagcache.internal.core.entries.KeyInCache;
@@ -14,7 +16,6 @@ import io.tagcache.internal.core.entries.Overwrite;
 import io.tagcache.internal.core.entries.RoundTrip;
 import io.tagcache.internal.core.loading.InFlightLoad.NoValue;
 import io.tagcache.internal.store.Entry;
-import io.tagcache.internal.store.Scope;
 import io.tagcache.internal.store.Stamp;
 import io.tagcache.internal.store.Store;
 import io.tagcache.internal.store.TagIds;
@@ -68,6 +69,9 @@ final class LoadAndStore {
                 call,
                 flow.unresolvedKeys(),
                 observed == null ? Observation.NOOP : call.observe("tagcache.load", "cache", observed.name()));
+        if (observed != null) {
+            load.list(observed.handOffs());
+        }
         List<Integer> positions = new ArrayList<>(missing.size());
         missing.forEach(value -> positions.add(value.index));
         return completedFuture(true)
@@ -81,9 +85,11 @@ final class LoadAndStore {
                 })
                 .thenCompose(loaded -> {
                     Throwable failure = loaded.failure();
-                    Load.Collected collected = load.end(call.isCancelled() ? null : failure);
+                    Collected collected = load.end(call.isCancelled() ? null : failure);
                     passOn(loaded, collected);
-                    return (failure == null ? store(loaded, collected) : fail(failure, collected))
+                    return (failure == null
+                                    ? store(loaded, collected)
+                                    : fail(failure, excusedByFirstKey(loaded, collected)))
                             .thenApply(ended -> true);
                 });
     }
@@ -101,33 +107,49 @@ final class LoadAndStore {
     }
 
     /** The enclosing load depends on the tags of these values, whether or not they are cached. */
-    private void passOn(Computed loaded, Load.Collected collected) {
+    private void passOn(Computed loaded, Collected collected) {
         Load enclosing = call.enclosingLoad();
         if (enclosing == null) {
             return;
         }
-        enclosing.inherit(collected);
-        loaded.values().forEach(value -> enclosing.inherit(TagIds.ofTags(value.tags())));
+        enclosing.inherit(excusedByFirstKey(loaded, collected));
+        loaded.values().forEach(value -> enclosing.inherit(TagIds.ofTags(value.tags()), null));
         permits.forEach(
                 permit -> call.inherit(permit.key.key(), permit.key.key().impliedTags(), permit.stamp));
         missing.forEach(lookup ->
-                lookup.forEachPermit(permit -> enclosing.inherit(permit.key.aliasTags(lookup.wanted.policy()))));
+                lookup.forEachPermit(permit -> enclosing.inherit(permit.key.aliasTags(lookup.wanted.policy()), null)));
         // Not the key of a put: the put evicts it, which would fence the enclosing load every time.
         for (Computed.Put put : loaded.puts()) {
-            enclosing.inherit(put.key().cache().id(), TagIds.ofTags(put.value().tags()), null);
+            enclosing.inherit(List.of(put.key().cache().id()), null);
+            enclosing.inherit(TagIds.ofTags(put.value().tags()), null);
             enclosing.dependOn(put.key().key().scope());
         }
     }
 
-    private CompletableFuture<?> store(Computed loaded, Load.Collected collected) {
+    /** What a method's settings excuse for its own entry, they excuse for the values that are built from its result. */
+    private Collected excusedByFirstKey(Computed loaded, Collected collected) {
+        ReadRequest.Wanted first = missing.isEmpty() ? null : missing.get(0).wanted;
+        if (first != null && !first.keys().isEmpty()) {
+            return Admission.excuse(
+                    collected, first.keys().get(0), loaded.values().get(0).value(), first.policy());
+        }
+        Computed.Put put = loaded.puts().isEmpty() ? null : loaded.puts().get(0);
+        return put == null
+                ? collected
+                : Admission.excuse(collected, put.key(), put.value().value(), put.policy());
+    }
+
+    private CompletableFuture<?> store(Computed loaded, Collected collected) {
         List<Supplier<CompletableFuture<?>>> fills = new ArrayList<>(permits.size());
         for (int i = 0; i < missing.size(); i++) {
             ValueLookup lookup = missing.get(i);
             Computed.Value value = loaded.values().get(i);
             lookup.value = value.value();
             lookup.forEachPermit(permit -> {
-                KeyInCache key = permit.reentrant ? null : keyFor(permit.key, value, collected);
-                Entry entry = key == null ? null : draft(key, value, lookup.wanted.policy(), collected);
+                EntryPolicy policy = lookup.wanted.policy();
+                Collected excused = Admission.excuse(collected, permit.key, value.value(), policy);
+                KeyInCache key = permit.reentrant ? null : keyFor(permit.key, value, excused);
+                Entry entry = key == null ? null : draft(key, value, policy, excused);
                 if (key == null || entry == null) {
                     permit.release(NoValue.UNCACHEABLE);
                 } else {
@@ -141,35 +163,30 @@ final class LoadAndStore {
         }
         CompletableFuture<?> stored = RoundTrip.send(store, fills, Supplier::get);
         for (Computed.Put put : loaded.puts()) {
-            KeyInCache key = keyFor(put.key(), put.value(), collected);
-            Entry entry = key == null ? null : draft(key, put.value(), put.policy(), collected);
+            Collected excused =
+                    Admission.excuse(collected, put.key(), put.value().value(), put.policy());
+            KeyInCache key = keyFor(put.key(), put.value(), excused);
+            Entry entry = key == null ? null : draft(key, put.value(), put.policy(), excused);
             stored = CompletableFuture.allOf(
                     stored, Objects.requireNonNull(overwrite).put(key == null ? put.key() : key, entry, collected));
         }
         return refusals.isEmpty() ? stored : stored.thenRun(() -> refusals.forEach(Runnable::run));
     }
 
-    /** Returns the key to store a value under, or null if it is not to be cached. Its scope has all that the load read. */
-    private @Nullable KeyInCache keyFor(KeyInCache key, Computed.Value value, Load.Collected collected) {
+    /** Returns the key to store a value under, or null if it is not to be cached. */
+    private @Nullable KeyInCache keyFor(KeyInCache key, Computed.Value value, Collected collected) {
         CacheCore cache = key.cache();
         if (!value.storeUnder().contains(key)) {
             return notStored(cache, value.otherwise());
-        } else if (collected.spoiled()) {
-            return notStored(cache, NotStored.UNSAFE_LOAD);
+
         } else if (value.value() == null && !cache.settings().cacheNullValues()) {
             return notStored(cache, NotStored.NULL_VALUE);
-        } else if (collected.scoped().reads().isEmpty()) {
-            return key;
         }
-        Scope scope = collected
-                .scoped()
-                .widen(key.key().scope(), part -> flow.loader().adopt(part, cache));
-        String problem = collected.scoped().problemIn(scope);
-        if (problem != null) {
-            cache.scopes().warn(flow.loader().nameIn(cache), problem);
-            return notStored(cache, NotStored.SCOPE);
-        }
-        return new KeyInCache(cache, key.key().in(scope), key.given());
+        return Admission.admit(
+                key,
+                collected,
+                flow.loader().nameIn(cache),
+                part -> flow.loader().adopt(part, cache));
     }
 
     private static @Nullable KeyInCache notStored(CacheCore cache, NotStored reason) {
@@ -178,7 +195,7 @@ final class LoadAndStore {
     }
 
     /** Returns the entry for a value, or null if it cannot be stored. */
-    private @Nullable Entry draft(KeyInCache key, Computed.Value value, EntryPolicy policy, Load.Collected collected) {
+    private @Nullable Entry draft(KeyInCache key, Computed.Value value, EntryPolicy policy, Collected collected) {
         try {
             return key.cache().writer().draft(key, value.value(), value.tags(), collected, policy);
         } catch (UnstorableValueException reason) {
@@ -188,7 +205,7 @@ final class LoadAndStore {
         }
     }
 
-    private CompletableFuture<?> fail(Throwable failure, Load.Collected collected) {
+    private CompletableFuture<?> fail(Throwable failure, Collected excused) {
         FailureKind kind = flows.kindOf(failure, call);
         InFlightLoad.Ending ending = switch (kind) {
             case CANCELLATION -> NoValue.GAVE_UP;
@@ -201,9 +218,7 @@ final class LoadAndStore {
         };
         for (LoadPermit permit : permits) {
             permit.key.cache().counters().count(NotStored.EXCEPTION);
-            // The failure may tell of what the load read in its caller's scope.
-            boolean shared = collected.scoped().problemIn(permit.key.key().scope()) == null;
-            permit.release(shared ? ending : NoValue.PRIVATE);
+            permit.release(Admission.sharesFailure(permit.key, excused) ? ending : NoValue.PRIVATE);
         }
         return new FailureFallback(store, flow, failure, kind).cover(missing);
     }

@@ -3,7 +3,7 @@ package io.tagcache.internal.core.loading;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.tagcache.internal.core.calls.CallContext;
-import io.tagcache.internal.core.dependencies.Load;
+import io.tagcache.internal.core.dependencies.Collected;
 import io.tagcache.internal.core.entries.KeyInCache;
 import io.tagcache.internal.core.loading.InFlightLoad.NoValue;
 import io.tagcache.internal.store.Entry;
@@ -71,7 +71,7 @@ public final class LoadPermit {
     }
 
     /** Caches the result of a load that has collected this. */
-    public CompletableFuture<?> fill(Entry entry, Load.Collected collected) {
+    public CompletableFuture<?> fill(Entry entry, Collected collected) {
         return fill(entry, collected.stamp(stamp));
     }
 

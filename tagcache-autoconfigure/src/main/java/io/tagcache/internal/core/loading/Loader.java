@@ -27,10 +27,8 @@ public interface Loader {
     /** Names the method in messages. */
     String nameIn(CacheCore cache);
 
-    /** Adds a part of another method's scope to this one's keys from now on, and returns whether it could. */
-    default boolean adopt(String part, CacheCore cache) {
-        return false;
-    }
+    /** Adds a part that a load has read under to the method's keys from now on, and returns whether it could. */
+    boolean adopt(String part, CacheCore cache);
 
     /** Returns the loader for a background reload, which has no part in the caller's transaction or cancellation. */
     default Loader inBackground() {

@@ -6,6 +6,7 @@ import io.tagcache.internal.store.TagIds;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
@@ -22,8 +23,9 @@ public final class CacheScopes {
 
     private final String cache;
     private final EntryKey.Space unscoped;
-    private final ApplicationScopes application;
-    private final Set<String> warned = ConcurrentHashMap.newKeySet();
+    private final NoticedScopes application;
+    private final AdoptedScopes ofLoaders;
+    private final Set<List<Object>> warned = ConcurrentHashMap.newKeySet();
     private volatile ScopeSource.@Nullable OfCache settings;
     private volatile Scope.@Nullable Part owner;
     private volatile boolean mixed;
@@ -31,11 +33,13 @@ public final class CacheScopes {
     /** The keys of all callers, once it is known that the cache has no source. */
     private volatile EntryKey.@Nullable Space common;
 
-    public CacheScopes(String cache, EntryKey.Space unscoped, ApplicationScopes application) {
+    public CacheScopes(String cache, EntryKey.Space unscoped, NoticedScopes application) {
         this.cache = cache;
         this.title = "cache '" + TagIds.escape(cache) + "'";
         this.unscoped = unscoped;
         this.application = application;
+        this.ofLoaders = new AdoptedScopes("A loader of " + title);
+        application.watch(this::forget);
     }
 
     /** Returns what stands for the cache in messages. */
@@ -47,6 +51,16 @@ public final class CacheScopes {
     public EntryKey.Space keys(String reader) {
         EntryKey.Space known = common;
         return known != null ? known : unscoped.in(current(reader));
+    }
+
+    /** Returns the calling thread's keys for the programmatic calls that have a loader. */
+    public EntryKey.Space keysOfLoaders() {
+        return ofLoaders.isEmpty() ? keys(title) : unscoped.in(ofLoaders.addTo(current(title)));
+    }
+
+    /** Makes the scope of that name part of the keys of all programmatic loaders, and returns whether it could. */
+    public boolean adoptForLoaders(String name) {
+        return ofLoaders.adopt(name, this);
     }
 
     public EntryKey.Space keys(Scope scope) {
@@ -87,6 +101,10 @@ public final class CacheScopes {
     /** Keeps the entries from other applications under the same key prefix, which may have a cache of the same name. */
     public synchronized void belongToApplication() {
         owner = application.owner();
+        forget();
+    }
+
+    private synchronized void forget() {
         settings = null;
         common = null;
     }
@@ -101,9 +119,24 @@ public final class CacheScopes {
         return mixed || key.scope().varying().isEmpty();
     }
 
-    /** Logs, once for each method, why its result is not cached. */
-    public void warn(String method, String problem) {
-        if (warned.add(method)) {
+    @Nullable
+    ScopeSource offered(String name) {
+        return isEnabled() ? application.offered(name) : null;
+    }
+
+    /** Returns a key's scope with the parts that a load has read under, as far as its method adopts them. */
+    public Scope widen(Scope scope, ScopedReads reads, Predicate<String> adopt) {
+        return reads.widen(scope, name -> offered(name) != null, adopt);
+    }
+
+    /** Returns the reads that count even for a result with {@code scoped = false}: those of entries in declared scopes. */
+    public ScopedReads withoutNoticed(ScopedReads reads) {
+        return reads.withoutNoticed(application::has);
+    }
+
+    /** Logs why a result is not cached, once for each method and kind of problem. */
+    public void warn(String method, Object kind, String problem) {
+        if (warned.add(List.of(method, kind))) {
             logger.warn(method + " has a result that is not cached (logged once). " + problem);
         }
     }
@@ -111,16 +144,19 @@ public final class CacheScopes {
     private ScopeSource.OfCache settings() {
         ScopeSource.OfCache known = settings;
         if (known == null) {
+            int added = application.addedCount();
             known = application.of(cache);
             if (known.complete()) {
-                remember(known);
+                remember(known, added);
             }
         }
         return known;
     }
 
-    private synchronized void remember(ScopeSource.OfCache known) {
-        settings = known;
-        common = known.sources().isEmpty() ? unscoped.in(shared(known)) : null;
+    private synchronized void remember(ScopeSource.OfCache known, int added) {
+        if (added == application.addedCount()) {
+            settings = known;
+            common = known.sources().isEmpty() ? unscoped.in(shared(known)) : null;
+        }
     }
 }

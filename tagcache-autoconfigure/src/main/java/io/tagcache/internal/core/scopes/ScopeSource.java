@@ -23,6 +23,10 @@ public final class ScopeSource {
         this.source = source;
     }
 
+    public String name() {
+        return name;
+    }
+
     Scope addTo(Scope scope) {
         boolean[] busy = asking.get();
         if (busy[0]) {

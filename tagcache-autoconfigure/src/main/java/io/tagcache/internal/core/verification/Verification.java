@@ -6,6 +6,8 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import io.tagcache.StaleValueException;
 import io.tagcache.internal.codec.value.Values;
 import io.tagcache.internal.core.calls.CallContext;
+import io.tagcache.internal.core.dependencies.Collected;
+import io.tagcache.internal.core.dependencies.Doubt.Excuse;
 import io.tagcache.internal.core.dependencies.Load;
 import io.tagcache.internal.core.entries.Verdict;
 import io.tagcache.internal.core.evicting.Evictor;
@@ -129,7 +131,12 @@ final class Verification implements Load.EnclosingVerification {
         Load load = flows.beginLoad(
                 call, open.stream().map(check -> check.key.key()).toList(), this);
         return loader.load(open.stream().map(check -> check.position).toList(), load, call)
-                .thenCompose(loaded -> judge(open, loaded, load.end(null).spoiled(), run))
+                .whenComplete((loaded, error) -> {
+                    if (error != null) {
+                        load.end(null);
+                    }
+                })
+                .thenCompose(loaded -> judge(open, loaded, isInDoubt(load.end(null)), run))
                 .thenCompose(decided -> {
                     List<Check> left = IntStream.range(0, open.size())
                             .filter(i -> !decided.get(i))
@@ -141,6 +148,11 @@ final class Verification implements Load.EnclosingVerification {
                                             .completeOnTimeout(true, PAUSE_MILLIS, MILLISECONDS))
                                     .thenCompose(paused -> compare(left, run + 1));
                 });
+    }
+
+    /** Returns whether a result may change with no eviction, or rests on data that the cache is not meant to show. */
+    private static boolean isInDoubt(Collected collected) {
+        return collected.hasDoubt(Excuse.NOTHING) || collected.hasDoubt(Excuse.TTL) || collected.expiresAt() != null;
     }
 
     /** Takes the results of one run, and gives for each check whether it has ended. */

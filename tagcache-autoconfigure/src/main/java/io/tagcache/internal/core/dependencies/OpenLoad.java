@@ -1,0 +1,102 @@
+package io.tagcache.internal.core.dependencies;
+
+import java.util.concurrent.ForkJoinWorkerThread;
+import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** One of the {@link OpenLoads}, with the evidence that another thread is working for it. */
+final class OpenLoad {
+
+    /** How many tags a load takes from threads that may well be unrelated, which bounds what a busy node costs it. */
+    private static final int MOST_GUESSED_TAGS = 5000;
+
+    /** A thread that is parked on one of these waits for the cache, a lock or a pool's connection, and not for a task. */
+    private static final ClassValue<Boolean> IS_RESOURCE = new ClassValue<>() {
+        @Override
+        protected Boolean computeValue(Class<?> blocker) {
+            return Stream.of(
+                            "io.tagcache.internal.",
+                            "java.util.concurrent.locks.Reentrant",
+                            "java.util.concurrent.locks.StampedLock",
+                            "java.util.concurrent.SynchronousQueue",
+                            "java.util.concurrent.LinkedTransferQueue")
+                    .anyMatch(blocker.getName()::startsWith);
+        }
+    };
+
+    final Load load;
+    final Thread thread = Thread.currentThread();
+
+    /** The web request in which the load began, if any. */
+    final @Nullable Object request;
+
+    /** Null if tags are not derived, so that only coroutines count for the load. */
+    final @Nullable HandOffs handOffs;
+
+    /** Whether the method may return before its result is there. */
+    volatile boolean async;
+
+    /** Whether the subscribers that work for the load find it in their context. */
+    volatile boolean inReactorContext;
+
+    volatile boolean startsCoroutines;
+    volatile boolean waitsForResource;
+
+    /** Whether the load takes no more guesses, since it counts as having read anything. */
+    volatile boolean lostTrack;
+
+    private final boolean handsOff;
+    private final AtomicInteger room;
+
+    OpenLoad(Load load, @Nullable Object request, @Nullable HandOffs handOffs, int maxTags) {
+        this.load = load;
+        this.request = request;
+        this.handOffs = handOffs;
+        this.handsOff = handOffs != null && handOffs.expectedOfNextLoad();
+        this.room = new AtomicInteger(Math.min(MOST_GUESSED_TAGS, maxTags / 2));
+    }
+
+    /** Returns whether a thread that serves this web request, or none, can be working for the load. */
+    @SuppressWarnings("ReferenceEquality")
+    boolean isPossibleFor(Thread worker, @Nullable Object served) {
+        return handOffs != null && !lostTrack && (served == null || served == request) && (async || worker != thread);
+    }
+
+    boolean isLikelyFor(Thread worker) {
+        Object blocker = waitsForResource ? null : LockSupport.getBlocker(thread);
+        if (blocker instanceof Future && handOffs != null) {
+            handOffs.seen();
+        }
+        return async
+                || handsOff
+                || worker instanceof ForkJoinWorkerThread
+                || (blocker != null && !IS_RESOURCE.get(blocker.getClass()));
+    }
+
+    /** Returns whether the load takes this many more tags from the thread. A parallel stream may bring any number. */
+    boolean takes(int tags, Thread worker) {
+        if (lostTrack || !isLikelyFor(worker)) {
+            return false;
+        } else if (worker instanceof ForkJoinWorkerThread || room.addAndGet(-tags) >= 0) {
+            return true;
+        }
+        loseTrack();
+        return false;
+    }
+
+    /** Gives the load the tag that any write evicts, in place of further guesses. */
+    void loseTrack() {
+        TagSource.Reads reads = load.reads();
+        if (reads != null && handOffs != null) {
+            reads.addUnseen();
+            handOffs.lostTrack();
+        }
+        lostTrack = true;
+        if (!startsCoroutines) {
+            OpenLoads.remove(this);
+        }
+    }
+}

@@ -1,0 +1,123 @@
+package io.tagcache.internal.core.dependencies;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicIntegerArray;
+import org.jspecify.annotations.Nullable;
+import org.springframework.util.ClassUtils;
+import org.springframework.web.context.request.RequestContextHolder;
+
+/**
+ * The loads that a thread with no load of its own may be working for. Nothing carries a load into a parallel stream, a pool
+ * that is no bean, or a builder such as {@code mono { }}. What is read there counts for each load that may have caused it: a
+ * tag too many costs a miss, where a tag too few would leave a stale value.
+ *
+ * <p>Loads are listed only if tags are derived, or if they may start coroutines. Other hits pay for one read of a field.
+ */
+final class OpenLoads {
+
+    private static final boolean WEB = ClassUtils.isPresent(
+            "org.springframework.web.context.request.RequestContextHolder", OpenLoads.class.getClassLoader());
+
+    /** Past this many, the oldest load loses track. It may be a publisher that never ends. */
+    private static final int MOST_LOADS = 1024;
+
+    /** How many open loads began in a request, by its hash code. It spares other requests the look at each load. */
+    private static final AtomicIntegerArray IN_REQUEST = new AtomicIntegerArray(4096);
+
+    /** Oldest first. It is copied for each change, since hits read it far more often than loads begin. */
+    private static volatile OpenLoad[] open = {};
+
+    private static volatile boolean coroutinesUsed;
+
+    private OpenLoads() {}
+
+    static boolean isEmpty() {
+        return open.length == 0;
+    }
+
+    static OpenLoad add(Load load, @Nullable HandOffs handOffs, int maxTags) {
+        OpenLoad added = new OpenLoad(load, currentRequest(), handOffs, maxTags);
+        OpenLoad[] before;
+        synchronized (OpenLoads.class) {
+            before = open;
+            OpenLoad[] more = Arrays.copyOf(before, before.length + 1);
+            more[before.length] = added;
+            countRequest(added, 1);
+            open = more;
+        }
+        if (before.length >= MOST_LOADS && handOffs != null) {
+            Arrays.stream(before).filter(old -> !old.lostTrack).findFirst().ifPresent(OpenLoad::loseTrack);
+        }
+        return added;
+    }
+
+    static synchronized void remove(OpenLoad ended) {
+        OpenLoad[] before = open;
+        int index = Arrays.asList(before).indexOf(ended);
+        if (index >= 0) {
+            OpenLoad[] fewer = Arrays.copyOf(before, before.length - 1);
+            System.arraycopy(before, index + 1, fewer, index, fewer.length - index);
+            open = fewer;
+            countRequest(ended, -1);
+        }
+    }
+
+    /** Returns the loads that this thread can be working for, or only those for which that is likely. */
+    static List<OpenLoad> guesses(boolean subscriber, boolean likelyOnly) {
+        Object request = currentRequest();
+        List<OpenLoad> found = List.of();
+        if (request != null && IN_REQUEST.get(slotOf(request)) == 0) {
+            return found;
+        }
+        Thread worker = Thread.currentThread();
+        for (OpenLoad each : open) {
+            if (each.isPossibleFor(worker, request)
+                    && !(subscriber && each.inReactorContext)
+                    && (!likelyOnly || each.isLikelyFor(worker))) {
+                found = found.isEmpty() ? new ArrayList<>(2) : found;
+                found.add(each);
+            }
+        }
+        return found;
+    }
+
+    static void expectCoroutines() {
+        coroutinesUsed = true;
+    }
+
+    /** Returns the loads that may have started the coroutine that this thread is running, if it is running one. */
+    static List<Load> ofCoroutine(boolean subscriber) {
+        if (!coroutinesUsed) {
+            return List.of();
+        }
+        List<Load> starters = Arrays.stream(open)
+                .filter(each -> each.startsCoroutines && !(subscriber && each.inReactorContext))
+                .map(each -> each.load)
+                .toList();
+        return starters.isEmpty() || isInCoroutine() ? starters : List.of();
+    }
+
+    /** Only the stack can tell, since any thread can run a coroutine. */
+    private static boolean isInCoroutine() {
+        return StackWalker.getInstance()
+                .walk(frames -> frames.map(StackWalker.StackFrame::getClassName)
+                        .anyMatch(name ->
+                                name.startsWith("kotlin.coroutines.") || name.startsWith("kotlinx.coroutines.")));
+    }
+
+    private static @Nullable Object currentRequest() {
+        return WEB ? RequestContextHolder.getRequestAttributes() : null;
+    }
+
+    private static void countRequest(OpenLoad load, int change) {
+        if (load.request != null) {
+            IN_REQUEST.addAndGet(slotOf(load.request), change);
+        }
+    }
+
+    private static int slotOf(Object request) {
+        return System.identityHashCode(request) & (IN_REQUEST.length() - 1);
+    }
+}
