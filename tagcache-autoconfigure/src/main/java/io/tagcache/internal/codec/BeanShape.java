@@ -19,7 +19,7 @@ final class BeanShape extends Shape {
     private final Fields access;
     private final MethodHandle allocator;
     private final MethodHandle cloner;
-    private final @Nullable Hibernate enhancer;
+    private final boolean enhanced;
 
     BeanShape(Class<?> type, List<Field> state) throws ReflectiveOperationException {
         super(Kind.BEAN);
@@ -37,9 +37,8 @@ final class BeanShape extends Shape {
         // In one handle, the JIT compiler makes of the allocation and the copying what it would of a copy constructor.
         MethodHandle first = MethodHandles.dropArguments(MethodHandles.identity(Object.class), 1, Object.class);
         this.cloner = MethodHandles.foldArguments(MethodHandles.foldArguments(first, access.copier()), allocator);
-        this.enhancer = Hibernate.isEnhanced(type) ? new Hibernate(type) : null;
-        this.immutable =
-                enhancer == null && Arrays.stream(fields).allMatch(field -> Modifier.isFinal(field.getModifiers()));
+        this.enhanced = Hibernate.isEnhanced(type);
+        this.immutable = !enhanced && Arrays.stream(fields).allMatch(field -> Modifier.isFinal(field.getModifiers()));
         // A library's hash table is copied slot for slot, which is wrong if its keys now have other hash codes.
         this.needsVerification = Map.class.isAssignableFrom(type)
                 || (Collection.class.isAssignableFrom(type) && !List.class.isAssignableFrom(type));
@@ -47,8 +46,8 @@ final class BeanShape extends Shape {
 
     @Override
     public @Nullable Object[] parts(Object value) {
-        if (enhancer != null) {
-            enhancer.requireLoaded(value, fields);
+        if (enhanced) {
+            Hibernate.requireLoaded(value, fields);
         }
         return access.read(value, 0);
     }

@@ -1,24 +1,15 @@
 package io.tagcache.internal.codec;
 
-import java.lang.reflect.Field;
-import java.lang.reflect.Method;
-import java.util.Objects;
-import org.springframework.util.ReflectionUtils;
+import static org.hibernate.Hibernate.isInitialized;
+import static org.hibernate.Hibernate.isPropertyInitialized;
+import static org.hibernate.Hibernate.unproxy;
 
-/** Reads Hibernate's lazy objects without loading them. By reflection, as Hibernate is optional. */
+import java.lang.reflect.Field;
+
+/** Reads Hibernate's lazy objects without loading them. Hibernate is optional: the tests of classes and fields run without it. */
 final class Hibernate {
 
-    private final Method isInitialized;
-    private final Method isPropertyInitialized;
-    private final Method unproxy;
-
-    /** Binds to the Hibernate that the given class uses. */
-    Hibernate(Class<?> type) throws ReflectiveOperationException {
-        Class<?> api = Class.forName("org.hibernate.Hibernate", false, type.getClassLoader());
-        this.isInitialized = api.getMethod("isInitialized", Object.class);
-        this.isPropertyInitialized = api.getMethod("isPropertyInitialized", Object.class, String.class);
-        this.unproxy = api.getMethod("unproxy", Object.class);
-    }
+    private Hibernate() {}
 
     static boolean isProxy(Class<?> type) {
         return Shapes.inherits(type, "org.hibernate.proxy.HibernateProxy")
@@ -36,26 +27,22 @@ final class Hibernate {
     }
 
     /** Returns the plain object behind a proxy or a collection, or an {@link UnloadedAssociation}. */
-    Object unwrap(Object proxy) {
-        if (!holds(isInitialized, proxy)) {
+    static Object unwrap(Object proxy) {
+        if (!isInitialized(proxy)) {
             return UnloadedShape.describe(proxy);
         }
-        Object target = Objects.requireNonNull(ReflectionUtils.invokeMethod(unproxy, null, proxy));
+        Object target = unproxy(proxy);
         return target.getClass() == proxy.getClass() ? ViewOrProxyShape.copyOfView(proxy) : target;
     }
 
-    void requireLoaded(Object entity, Field[] fields) {
-        if (!holds(isInitialized, entity)) {
+    static void requireLoaded(Object entity, Field[] fields) {
+        if (!isInitialized(entity)) {
             throw UnloadedAssociation.refusal();
         }
         for (Field field : fields) {
-            if (!holds(isPropertyInitialized, entity, field.getName())) {
+            if (!isPropertyInitialized(entity, field.getName())) {
                 throw UnloadedAssociation.refusal().in(field);
             }
         }
-    }
-
-    private static boolean holds(Method test, Object... arguments) {
-        return Objects.equals(ReflectionUtils.invokeMethod(test, null, arguments), true);
     }
 }

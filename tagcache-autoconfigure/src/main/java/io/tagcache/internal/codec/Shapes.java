@@ -232,7 +232,7 @@ public final class Shapes {
             return new UnloadedShape();
         }
         if (Hibernate.isProxy(type)) {
-            return new ViewOrProxyShape(new Hibernate(type)::unwrap);
+            return new ViewOrProxyShape(Hibernate::unwrap);
         }
         if (Proxy.isProxyClass(type) || SpringProxy.class.isAssignableFrom(type)) {
             return new RefusedShape("a proxy, such as an interface projection, of "
