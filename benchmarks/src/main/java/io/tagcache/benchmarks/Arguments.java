@@ -16,6 +16,9 @@ public final class Arguments {
                    scripts/bench [options] all      every row
                    scripts/bench [options] REGEX    the rows whose whole name matches
                    scripts/bench [options] shop     the shop on PostgreSQL
+                   scripts/bench [-n] applications  the hit rates of derived tags; takes -c postgresql,mariadb and -s calls=N
+                   scripts/bench [-n] uncached      the statements of an application that caches nothing; takes -w and -t
+                   scripts/bench [-n] journal       the journal's delay and cost; takes -w and -t
                    scripts/bench [-n] hit-ratio     the near cache's hit ratio beside Caffeine's
 
               -f, --forks N       JVMs for each contender (3 for most target rows, lone Redis callers and start-up, else 1)

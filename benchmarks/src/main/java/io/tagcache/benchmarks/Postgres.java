@@ -53,9 +53,15 @@ public final class Postgres {
         return directory;
     }
 
+    /** Makes an empty database, in place of any of that name, and returns its URL. */
+    public String create(String database) {
+        copy("template0", database);
+        return url(database);
+    }
+
     /** Makes a new database, in place of any of that name, by a {@code psql} script on the class path. */
     public void create(String database, String script, Map<String, ?> variables) throws IOException {
-        copy("template0", database);
+        create(database);
         Path file = Files.write(directory.resolve(script), new ClassPathResource(script).getContentAsByteArray());
         List<String> arguments = new ArrayList<>(List.of(
                 "--no-psqlrc",

@@ -67,13 +67,18 @@ public final class Servers {
                 .start();
         processes.add(process);
         // The log, not a PING, says that the port is this server's: what answers there will be flushed.
-        await("redis-server", () -> {
-            if (!process.isAlive()) {
-                throw new IllegalStateException("redis-server did not start:\n" + Files.readString(log));
-            }
-            return Files.readString(log).contains("Ready to accept connections");
-        });
+        awaitLog("redis-server", process, log, "Ready to accept connections");
         return port;
+    }
+
+    /** Waits until a server's log says that it is ready, or throws if it ends first. */
+    public static void awaitLog(String name, Process server, Path log, String ready) throws Exception {
+        await(name, () -> {
+            if (!server.isAlive()) {
+                throw new IllegalStateException(name + " did not start:\n" + Files.readString(log));
+            }
+            return Files.readString(log).contains(ready);
+        });
     }
 
     public static int freePort() throws IOException {

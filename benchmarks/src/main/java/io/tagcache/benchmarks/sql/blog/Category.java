@@ -1,0 +1,22 @@
+package io.tagcache.benchmarks.sql.blog;
+
+import jakarta.persistence.Entity;
+import jakarta.persistence.GeneratedValue;
+import jakarta.persistence.GenerationType;
+import jakarta.persistence.Id;
+
+@Entity
+@SuppressWarnings("NullAway.Init")
+public class Category {
+
+    @Id
+    @GeneratedValue(strategy = GenerationType.IDENTITY)
+    Long id;
+
+    String slug;
+    String name;
+
+    public String getName() {
+        return name;
+    }
+}
