@@ -75,6 +75,14 @@ public @interface CacheTagged {
     boolean derived() default true;
 
     /**
+     * With false, near hits give every caller the same object, as Caffeine does. It is for large mutable values that nobody
+     * changes: a change would be seen by this node's other callers. On a class, it holds for every cached method of the class.
+     *
+     * @return whether each near hit gets its own copy of a mutable value
+     */
+    boolean copy() default true;
+
+    /**
      * The age past which one caller, across all nodes, reloads a hit on its own thread. The others are served the cached
      * value meanwhile, and so is that caller if the reload fails, unless it is denied access.
      *

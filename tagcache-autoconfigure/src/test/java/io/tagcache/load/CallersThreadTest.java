@@ -21,14 +21,17 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -319,7 +322,7 @@ class CallersThreadTest {
     @Test
     void movedBodiesThatBlockEveryWorkerOnCachedCallsAreStillAnswered() {
         Node node = stores.on(REDIS);
-        int callers = Math.max(64, 10 * Runtime.getRuntime().availableProcessors()) + 30;
+        int callers = Math.max(64, 10 * Runtime.getRuntime().availableProcessors()) * 6;
         Gate gate = new Gate();
         AtomicInteger started = new AtomicInteger();
         Supplier<String> blocking = () -> {
@@ -331,10 +334,32 @@ class CallersThreadTest {
                 .count()
                 .subscribeOn(Schedulers.single())
                 .toFuture();
-        await().until(() -> started.get() >= callers - 30);
+        await().until(() -> started.get() >= callers / 6);
 
         gate.open();
 
         assertThat(answered.join()).isEqualTo(callers);
+    }
+
+    @Test
+    void aStalledDatabaseUnderManyBlockingLoadersDoesNotGetAThreadForEach() {
+        int usual = Math.max(64, 10 * Runtime.getRuntime().availableProcessors());
+        Set<Thread> threads = ConcurrentHashMap.newKeySet();
+        Gate database = new Gate();
+        try (Node node = Node.local().start()) {
+            List<CompletableFuture<Integer>> calls = IntStream.range(0, 20 * usual)
+                    .mapToObj(key -> node.cache("stalled").retrieve(key, () -> {
+                        threads.add(Thread.currentThread());
+                        database.pass();
+                        return completedFuture(key);
+                    }))
+                    .toList();
+
+            await().until(() -> threads.size() > usual);
+            await().during(Duration.ofSeconds(1)).until(() -> threads.size() <= 4 * usual);
+            database.open();
+
+            assertThat(calls).map(CompletableFuture::join).doesNotHaveDuplicates();
+        }
     }
 }

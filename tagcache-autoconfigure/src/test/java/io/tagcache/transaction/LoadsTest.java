@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
+import org.springframework.transaction.TransactionDefinition;
 import org.springframework.transaction.support.TransactionTemplate;
 
 class LoadsTest extends OnJdbc {
@@ -182,5 +183,25 @@ class LoadsTest extends OnJdbc {
         assertThat(holder.isDone()).isFalse();
         gate.open();
         holder.join();
+    }
+
+    @Test
+    void aSerializableTransactionReadsTheDatabaseAndLeavesTheEntryToOthers() {
+        long id = site.cachedArticle();
+        long own = site.table.insert("old");
+        site.table.set(id, "not evicted");
+
+        Site.commit(
+                site.transactions(template -> template.setIsolationLevel(TransactionDefinition.ISOLATION_SERIALIZABLE)),
+                () -> {
+                    assertThat(titles.title(id)).isEqualTo("not evicted");
+                    assertThat(cache.get(id, () -> titles.read(id))).isEqualTo("not evicted");
+                    assertThat(cache.get(id, String.class)).isEqualTo("old");
+                    titles.title(own);
+                    titles.write(own, "new");
+                    assertThat(titles.title(own)).isEqualTo("new");
+                });
+
+        assertThat(site.seen(id)).isEqualTo("old");
     }
 }

@@ -248,7 +248,9 @@ public final class DefaultTagCacheManager implements TagCacheManager, AutoClosea
 
     /** Returns a new listener, to be added to that transaction manager alone. */
     public TransactionExecutionListener listenerFor(TransactionManager transactions) {
-        return transactions instanceof ReactiveTransactionManager ? reactiveTransactions : this.transactions.listener();
+        return transactions instanceof ReactiveTransactionManager
+                ? reactiveTransactions
+                : this.transactions.listener(transactions);
     }
 
     /** Returns the stamp for data that is read from now on. */

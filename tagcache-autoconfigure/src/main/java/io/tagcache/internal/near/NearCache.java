@@ -75,6 +75,25 @@ public final class NearCache {
         return entry;
     }
 
+    /** Returns the same object each time. Callers who want a copy are never given it, so a change to it cannot reach them. */
+    public @Nullable Object uncopiedValue(NearEntry entry) {
+        Object value = entry.uncopied;
+        if (value != null || entry.prototype.isShared() || entry.prototype.isOversized()) {
+            return value != null ? value : entry.value();
+        }
+        value = entry.value();
+        synchronized (entry) {
+            if (entry.uncopied != null) {
+                return entry.uncopied;
+            }
+            entry.uncopied = value;
+            entry.weight = (int) Math.min((long) entry.weight + entry.prototype.weight(), Integer.MAX_VALUE);
+        }
+        // This has Caffeine weigh the entry again.
+        entries.asMap().replace(entry.key, entry, entry);
+        return value;
+    }
+
     private @Nullable NearEntry find(EntryKey key) {
         NearEntry entry = index.find(key);
         return entry == null ? policy.getIfPresentQuietly(key) : entry;

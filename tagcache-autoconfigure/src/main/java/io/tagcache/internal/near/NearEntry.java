@@ -25,7 +25,7 @@ public final class NearEntry {
     final EntryKey key;
     final Prototype prototype;
     final Cell[] cells;
-    final int weight;
+    volatile int weight;
     private final Header header;
 
     // Copied from the header and the prototype, so that a hit follows no pointer to them.
@@ -44,6 +44,9 @@ public final class NearEntry {
 
     private @Nullable Entities entities;
 
+    /** The one copy that is given to all callers who ask for none of their own. */
+    volatile @Nullable Object uncopied;
+
     NearEntry(EntryKey key, Header header, Prototype prototype, Cell[] cells, @Nullable Entry original, int weight) {
         this.weight = weight;
         this.key = key;
@@ -52,6 +55,7 @@ public final class NearEntry {
         this.cells = cells;
         this.expiresAt = header.storedAt() + header.ttl();
         this.shared = prototype.isShared() ? prototype.get() : null;
+        this.uncopied = shared;
         this.nextUse = header.storedAt();
         this.original = original;
     }

@@ -2,12 +2,19 @@ package io.tagcache.internal.transaction;
 
 import io.tagcache.internal.store.Stamp;
 import io.tagcache.internal.transaction.Transaction.Outcome;
+import java.util.Collection;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.Ordered;
+import org.springframework.transaction.ConfigurableTransactionManager;
+import org.springframework.transaction.TransactionDefinition;
 import org.springframework.transaction.TransactionExecution;
 import org.springframework.transaction.TransactionExecutionListener;
+import org.springframework.transaction.TransactionManager;
+import org.springframework.transaction.support.ResourceTransactionManager;
 import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
+import org.springframework.util.ClassUtils;
 
 /**
  * Gives each of Spring's thread-bound transactions a {@link Transaction}, and completes the two together. A listener
@@ -16,11 +23,22 @@ import org.springframework.transaction.support.TransactionSynchronizationManager
 @SuppressWarnings({"ThreadLocalUsage", "ReferenceEquality"}) // The locals hold null between transactions.
 public final class BlockingTransactions {
 
+    private static final boolean HAS_JDBC = ClassUtils.isPresent(
+            "org.springframework.jdbc.datasource.ConnectionHolder", BlockingTransactions.class.getClassLoader());
+
+    /** Callbacks in these packages only release resources, and so need not follow the evictions. */
+    private static final List<String> RESOURCE_CALLBACKS = List.of(
+            "io.tagcache.internal.",
+            "io.tagcache.jdbc.internal.",
+            "org.springframework.jdbc.",
+            "org.springframework.orm.",
+            "org.mybatis.spring.");
+
     private volatile HeldData held = HeldData.NONE;
 
     private final TransactionHost host;
     private final ThreadLocal<@Nullable Binding> bindings = new ThreadLocal<>();
-    private final ThreadLocal<@Nullable Stamp> beginning = new ThreadLocal<>();
+    private final ThreadLocal<@Nullable Beginning> beginning = new ThreadLocal<>();
 
     public BlockingTransactions(TransactionHost host) {
         this.host = host;
@@ -51,7 +69,7 @@ public final class BlockingTransactions {
         Binding binding = innermost();
         if ((binding == null || binding.suspended || !binding.registered) && canJoin()) {
             // Its start was not heard, so its age is unknown: it evicts after its commit, and shares nothing.
-            bind(null, null, Stamp.NONE);
+            bind(null, null, Beginning.UNHEARD);
         }
         return known();
     }
@@ -70,8 +88,8 @@ public final class BlockingTransactions {
     }
 
     /** Returns a listener for one transaction manager. */
-    public TransactionExecutionListener listener() {
-        return new Listener();
+    public TransactionExecutionListener listener(TransactionManager manager) {
+        return new Listener(manager);
     }
 
     private @Nullable Binding innermost() {
@@ -88,8 +106,9 @@ public final class BlockingTransactions {
                 && TransactionSynchronizationManager.isSynchronizationActive();
     }
 
-    private void bind(@Nullable Listener manager, @Nullable TransactionExecution execution, Stamp start) {
-        Binding binding = new Binding(innermost(), manager, execution, start);
+    private void bind(@Nullable Listener manager, @Nullable TransactionExecution execution, Beginning how) {
+        Binding binding = new Binding(innermost(), manager, execution, how.start);
+        binding.ownsResource = how.ownsResource;
         bindings.set(binding);
         if (canJoin()) {
             TransactionSynchronizationManager.registerSynchronization(binding);
@@ -101,19 +120,46 @@ public final class BlockingTransactions {
         }
     }
 
+    private static boolean onlyReleaseResources(Collection<?> callbacks) {
+        return callbacks.stream()
+                .allMatch(callback ->
+                        RESOURCE_CALLBACKS.stream().anyMatch(callback.getClass().getName()::startsWith));
+    }
+
+    /** The stamp of a transaction, and whether its connection goes back to the pool when it ends. */
+    private record Beginning(Stamp start, boolean ownsResource) {
+        static final Beginning UNHEARD = new Beginning(Stamp.NONE, false);
+    }
+
     private final class Listener implements TransactionExecutionListener {
+
+        private final TransactionManager manager;
+        private final @Nullable JdbcTransactions jdbc;
+
+        Listener(TransactionManager manager) {
+            this.manager = manager;
+            this.jdbc = HAS_JDBC && manager instanceof ResourceTransactionManager resources
+                    ? new JdbcTransactions(resources)
+                    : null;
+        }
+
+        boolean isFollowedByCallbacks() {
+            return !(manager instanceof ConfigurableTransactionManager configured
+                    && onlyReleaseResources(configured.getTransactionExecutionListeners())
+                    && onlyReleaseResources(TransactionSynchronizationManager.getSynchronizations()));
+        }
 
         @Override
         public void beforeBegin(TransactionExecution execution) {
-            beginning.set(orHeld(host.position()));
+            beginning.set(new Beginning(orHeld(host.position()), jdbc != null && !jdbc.isResourceBound()));
         }
 
         @Override
         public void afterBegin(TransactionExecution execution, @Nullable Throwable failure) {
-            Stamp start = beginning.get();
+            Beginning how = beginning.get();
             beginning.set(null);
             if (failure == null && execution.isNewTransaction() && !execution.isNested()) {
-                bind(this, execution, start == null ? Stamp.NONE : start);
+                bind(this, execution, how == null ? Beginning.UNHEARD : how);
             }
         }
 
@@ -121,6 +167,12 @@ public final class BlockingTransactions {
         public void beforeCommit(TransactionExecution execution) {
             Binding binding = innermost();
             if (binding != null && binding.execution == execution && !execution.isRollbackOnly()) {
+                if (jdbc != null
+                        && binding.transaction.mayShareReads()
+                        && TransactionSynchronizationManager.getCurrentTransactionIsolationLevel() == null
+                        && jdbc.readsUncommitted(execution)) {
+                    binding.transaction.isolatedAt(TransactionDefinition.ISOLATION_READ_UNCOMMITTED);
+                }
                 binding.sendingCommit();
             }
         }
@@ -144,6 +196,9 @@ public final class BlockingTransactions {
             if (binding != null && binding.execution == execution) {
                 binding.complete(outcome);
                 bindings.set(binding.outer);
+                if (jdbc != null && binding.restOfWait != null) {
+                    jdbc.waitWithoutConnection(execution, binding.restOfWait);
+                }
             }
         }
     }
@@ -156,6 +211,11 @@ public final class BlockingTransactions {
         final boolean enclosed;
         boolean registered;
         boolean suspended;
+        boolean ownsResource;
+
+        /** What is left of a slow wait for the evictions, which can go on without the connection. */
+        @Nullable
+        Runnable restOfWait;
 
         @Nullable
         Stamp endedAt;
@@ -248,7 +308,14 @@ public final class BlockingTransactions {
         void complete(Outcome outcome) {
             if (endedAt == null) {
                 endedAt = host.position();
-                host.publish(transaction.complete(outcome));
+                restOfWait = host.publishUnlessSlow(transaction.complete(outcome));
+                boolean mayRelease = outcome == Outcome.COMMITTED
+                        && ownsResource
+                        && TransactionSynchronizationManager.isSynchronizationActive();
+                if (restOfWait != null && (!mayRelease || manager == null || manager.isFollowedByCallbacks())) {
+                    restOfWait.run();
+                    restOfWait = null;
+                }
                 endedAt = host.position();
             }
         }

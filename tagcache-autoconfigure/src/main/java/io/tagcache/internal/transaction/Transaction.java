@@ -49,6 +49,7 @@ public final class Transaction {
     private Set<String> intended = Collections.emptySet();
     private List<Intent> intents = Collections.emptyList();
     private boolean used;
+    private boolean makesValues;
     private long stagedBytes;
     private int mark;
     private int rolledBackAt;
@@ -56,6 +57,7 @@ public final class Transaction {
     private volatile boolean commitSent;
     private @Nullable Outcome outcome;
     private volatile Stamp start;
+    private volatile boolean serializable;
     private volatile boolean evicts;
     private volatile boolean committing;
 
@@ -86,11 +88,23 @@ public final class Transaction {
     }
 
     /** Under READ UNCOMMITTED it reads what others may roll back, and no eviction would follow that. */
-    void isolatedAt(@Nullable Integer level) {
+    synchronized void isolatedAt(@Nullable Integer level) {
         if (level != null && level == TransactionDefinition.ISOLATION_READ_UNCOMMITTED) {
             start = Stamp.NONE;
-            spoilLoad();
+            dropValues();
+        } else if (level != null && level == TransactionDefinition.ISOLATION_SERIALIZABLE) {
+            serializable = true;
         }
+    }
+
+    /** Returns whether its cached methods must run. The database can order a serializable transaction only by reads that it sees. */
+    public boolean readsDatabase() {
+        return serializable || (enclosing != null && enclosing.readsDatabase());
+    }
+
+    /** Returns whether what it has read may reach the cache. */
+    synchronized boolean mayShareReads() {
+        return load != null || makesValues;
     }
 
     /** What ran while it was suspended is not undone with it, and any later eviction may be for that. */
@@ -124,7 +138,9 @@ public final class Transaction {
         return start;
     }
 
+    /** Returns how far it has got, to a caller that begins to make a value. */
     public synchronized int mark() {
+        makesValues = true;
         return mark;
     }
 
@@ -269,15 +285,19 @@ public final class Transaction {
 
     /** Drops every value, since any may hold what was undone. The evictions stay: one too many does no harm. */
     synchronized void rolledBackToSavepoint() {
+        dropValues();
+        // Spring does not say on which resource the savepoint was.
+        if (enclosing != null) {
+            enclosing.rolledBackToSavepoint();
+        }
+    }
+
+    private void dropValues() {
         rolledBackAt = ++mark;
         staged.values().forEach(dropped -> host.discarded(dropped.entry()));
         staged.clear();
         stagedBytes = 0;
         spoilLoad();
-        // Spring does not say on which resource the savepoint was.
-        if (enclosing != null) {
-            enclosing.rolledBackToSavepoint();
-        }
     }
 
     /** Ends the transaction, and returns the evictions and values that its outcome allows. Only the first call counts. */

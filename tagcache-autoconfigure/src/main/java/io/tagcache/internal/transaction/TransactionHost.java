@@ -33,6 +33,10 @@ public interface TransactionHost {
     /** Does what a transaction has put off, and waits for it. */
     void publish(DeferredWork work);
 
+    /** Does the same, but gives up after a moment, and then returns the rest of the wait, which this thread must run. */
+    @Nullable
+    Runnable publishUnlessSlow(DeferredWork work);
+
     /** Does what a transaction has put off, without blocking. */
     CompletableFuture<?> publishAsync(DeferredWork work);
 

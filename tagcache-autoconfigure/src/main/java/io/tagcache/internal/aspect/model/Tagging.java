@@ -123,7 +123,8 @@ final class Tagging {
                 staleOn(all()),
                 printedKeys,
                 holds("derived"),
-                holds("scoped"));
+                holds("scoped"),
+                holds("copy"));
     }
 
     private boolean holds(String attribute) {

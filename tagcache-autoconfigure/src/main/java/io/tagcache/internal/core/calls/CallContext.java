@@ -8,6 +8,7 @@ import io.tagcache.internal.store.EntryKey;
 import io.tagcache.internal.store.Stamp;
 import io.tagcache.internal.transaction.HeldData;
 import io.tagcache.internal.transaction.Transaction;
+import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
 import java.util.concurrent.CancellationException;
@@ -158,6 +159,14 @@ public final class CallContext {
         }
     }
 
+    /** Does the same for at most the given time, and returns whether the future has completed normally. */
+    public boolean awaitFor(CompletableFuture<?> future, Duration time) {
+        CompletableFuture<Object> wait = CompletableFuture.anyOf(future);
+        limitWait(wait, System.nanoTime() + time.toNanos());
+        waitFor(wait);
+        return future.isDone() && !future.isCompletedExceptionally();
+    }
+
     /**
      * Lets a blocking call that has no other step under way wait for an answer right here. What follows then runs at
      * once, which costs less than a step that is handed over through the executor.
@@ -188,7 +197,7 @@ public final class CallContext {
         if (!ended.isDone()) {
             boolean forEventLoop = isOnEventLoop();
             executor.moveTo(
-                    factory.threads().steps,
+                    factory.threads().forCallsOfThisThread(),
                     step -> inCallersContext(() -> {
                         FOR_EVENT_LOOP.set(forEventLoop);
                         step.run();
@@ -287,10 +296,15 @@ public final class CallContext {
         return age == null ? now : now.min(age);
     }
 
-    /** Returns whether the caller must run its method, because it could tell the value's entities from managed ones. */
-    public boolean needsManaged(@Nullable Object value) {
+    /**
+     * Returns whether the caller must run its method in spite of a hit: its transaction reads the database, or it could tell
+     * the value's entities from managed ones.
+     */
+    public boolean mustRunMethod(@Nullable Object value) {
         // Most callers would take any entities, which spares the look through the value.
-        return canLoad && held.needsManaged(Entities.UNLOADED) && held.needsManaged(Entities.in(value));
+        return canLoad
+                && ((transaction != null && transaction.readsDatabase())
+                        || (held.needsManaged(Entities.UNLOADED) && held.needsManaged(Entities.in(value))));
     }
 
     /** Returns how far the caller's transaction has got, so that a value can be held against what it does later. */

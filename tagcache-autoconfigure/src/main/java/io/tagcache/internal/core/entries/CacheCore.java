@@ -15,6 +15,7 @@ import io.tagcache.internal.store.EntryKey;
 import io.tagcache.internal.store.KeyAliases;
 import io.tagcache.internal.store.Stamp;
 import io.tagcache.internal.transaction.BlockingTransactions;
+import io.tagcache.internal.transaction.Transaction;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -135,11 +136,14 @@ public final class CacheCore {
     }
 
     private @Nullable Object nearHit(EntryKey key, EntryPolicy policy, boolean subscriber) {
-        NearEntry entry = reader.nearEntry(key, policy.refreshAfter(), transactions.known());
-        if (entry == null || (verifies != null && verifies.test(key))) {
+        Transaction transaction = transactions.known();
+        NearEntry entry = reader.nearEntry(key, policy.refreshAfter(), transaction);
+        if (entry == null
+                || (transaction != null && transaction.readsDatabase())
+                || (verifies != null && verifies.test(key))) {
             return MISS;
         }
-        Object value = entry.value();
+        Object value = reader.valueOf(entry, policy);
         Entities entities = entry.entitiesIn(value);
         if (!policy.fits().test(value)
                 || (entities != Entities.NONE && transactions.held().needsManaged(entities))) {

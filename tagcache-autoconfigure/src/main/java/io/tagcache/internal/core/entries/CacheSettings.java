@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param near whether hot entries are kept in this JVM
  * @param verified whether its hits may be verified
  * @param derived whether its entries get the tags that are derived from what their loads read
+ * @param copy whether a near hit is a copy for its caller, rather than one object for all
  */
 public record CacheSettings(
         BiFunction<Object, @Nullable Object, Duration> ttl,
@@ -20,4 +21,5 @@ public record CacheSettings(
         boolean cacheNullValues,
         boolean near,
         boolean verified,
-        boolean derived) {}
+        boolean derived,
+        boolean copy) {}

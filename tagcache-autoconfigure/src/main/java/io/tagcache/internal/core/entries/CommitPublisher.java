@@ -14,6 +14,7 @@ import io.tagcache.internal.store.Store;
 import io.tagcache.internal.transaction.EnclosingLoad;
 import io.tagcache.internal.transaction.StagedEntry;
 import io.tagcache.internal.transaction.TransactionHost;
+import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -23,6 +24,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Does to the cache what an ended transaction has put off: its evictions as one batch, and then its fills. */
 public final class CommitPublisher implements TransactionHost {
+
+    private static final Duration SLOW = Duration.ofMillis(10);
 
     private final Store store;
     private final NearCache near;
@@ -85,6 +88,16 @@ public final class CommitPublisher implements TransactionHost {
             CallContext call = calls.blocking();
             call.await(publish(work, call));
         }
+    }
+
+    @Override
+    public @Nullable Runnable publishUnlessSlow(DeferredWork work) {
+        if (work.isEmpty()) {
+            return null;
+        }
+        CallContext call = calls.blocking();
+        CompletableFuture<?> published = publish(work, call);
+        return call.awaitFor(published, SLOW) ? null : () -> call.await(published);
     }
 
     @Override

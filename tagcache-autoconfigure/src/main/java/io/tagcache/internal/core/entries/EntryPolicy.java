@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  * @param printedKeys whether a key that is only printed like the entry's evicts it
  * @param derived whether the entry gets the tags that are derived from what its load read
  * @param scoped false if the value is the same for all callers
+ * @param copy whether a near hit is a copy for its caller, rather than one object for all
  */
 public record EntryPolicy(
         Predicate<@Nullable Object> fits,
@@ -32,7 +33,8 @@ public record EntryPolicy(
         List<Class<?>> staleOn,
         boolean printedKeys,
         boolean derived,
-        boolean scoped) {
+        boolean scoped,
+        boolean copy) {
 
     /** In effect no expiry, and small enough that two such times add up in nanoseconds. */
     private static final Duration LONGEST = Duration.ofDays(36_500);
@@ -40,14 +42,14 @@ public record EntryPolicy(
     private static final Duration SHORTEST = Duration.ofMillis(1);
 
     public static final EntryPolicy DEFAULT =
-            new EntryPolicy(value -> true, true, 0, Long.MAX_VALUE, false, 0, List.of(), true, true, true);
+            new EntryPolicy(value -> true, true, 0, Long.MAX_VALUE, false, 0, List.of(), true, true, true, true);
 
     public static EntryPolicy of(EntryOptions options) {
         Duration ttl = options.getTtl();
         return ttl == null
                 ? DEFAULT
                 : new EntryPolicy(
-                        DEFAULT.fits, true, nanos(ttl), Long.MAX_VALUE, false, 0, List.of(), true, true, true);
+                        DEFAULT.fits, true, nanos(ttl), Long.MAX_VALUE, false, 0, List.of(), true, true, true, true);
     }
 
     public boolean isDueForRefresh(Header header) {

@@ -8,6 +8,6 @@ import org.jspecify.annotations.Nullable;
  *
  * @param header the header of its entry
  * @param value the value
- * @param detached whether it holds entities that the caller needs managed, and so must get from its method
+ * @param detached whether it is good for other callers only, so that this one must run its method
  */
 public record Hit(Header header, @Nullable Object value, boolean detached) {}

@@ -31,6 +31,7 @@ public final class HitReader {
     private final NearCache near;
     private final Values values;
     private final CacheCounters counters;
+    private final boolean copies;
     private final boolean usesNear;
 
     /** Whether near entries are copies of remote ones, rather than the entries themselves. */
@@ -53,6 +54,7 @@ public final class HitReader {
         this.values = values;
         this.counters = counters;
         this.copiesNear = settings.near() && remote;
+        this.copies = settings.copy();
         this.usesNear = copiesNear || !remote;
     }
 
@@ -70,9 +72,14 @@ public final class HitReader {
         return transaction != null && transaction.hides(key, entry.header()) ? null : entry;
     }
 
+    @Nullable
+    Object valueOf(NearEntry entry, EntryPolicy policy) {
+        return copies && policy.copy() ? entry.value() : near.uncopiedValue(entry);
+    }
+
     public @Nullable Hit near(EntryKey key, EntryPolicy policy, CallContext call) {
         NearEntry entry = nearEntry(key, Long.MAX_VALUE, call.transaction());
-        Hit hit = entry == null ? null : hit(key, entry.header(), entry.value(), null, policy, call);
+        Hit hit = entry == null ? null : hit(key, entry.header(), valueOf(entry, policy), null, policy, call);
         if (hit != null && !hit.detached()) {
             counters.nearHits().increment();
         }
@@ -180,7 +187,7 @@ public final class HitReader {
         if (load != null) {
             load.inherit(key, key.id(), header, asOf);
         }
-        return new Hit(header, value, call.needsManaged(value));
+        return new Hit(header, value, call.mustRunMethod(value));
     }
 
     public @Nullable Hit count(@Nullable Hit hit) {
