@@ -101,7 +101,7 @@ public final class DefaultTagCacheManager implements TagCacheManager, AutoClosea
         this.transactions = new BlockingTransactions(host);
         this.reactiveTransactions = new ReactiveTransactions(host);
         this.callers = new Callers(calls, transactions, reactiveTransactions);
-        this.derived = new DerivedTags(near, transactions, host);
+        this.derived = new DerivedTags(near, transactions, host, store, evictor, calls, scopes);
         this.overwrites = new Overwrites(store, near, evictor);
         this.flows = new ReadFlows(
                 store,
@@ -138,7 +138,7 @@ public final class DefaultTagCacheManager implements TagCacheManager, AutoClosea
     private DefaultTagCache assemble(String name) {
         CacheSettings own = settings.caches().apply(name);
         CacheCounters counters = new CacheCounters();
-        HitReader reader = new HitReader(name, own, store.isRemote(), near, values, counters);
+        HitReader reader = new HitReader(name, own, store.isRemote(), near, values, counters, derived);
         CacheWriter writer = new CacheWriter(
                 name, own, settings.maxTags(), settings.maxTagLength(), store, near, values, reader, counters);
         CacheCore core = new CacheCore(

@@ -1,16 +1,20 @@
 package io.tagcache.internal.core;
 
+import io.tagcache.internal.core.calls.CallFactory;
 import io.tagcache.internal.core.dependencies.Load;
 import io.tagcache.internal.core.dependencies.TagSource;
+import io.tagcache.internal.core.entries.HitReader;
 import io.tagcache.internal.core.entries.KeyInCache;
 import io.tagcache.internal.core.evicting.Evictor;
 import io.tagcache.internal.core.loading.Computed;
+import io.tagcache.internal.core.scopes.NoticedScopes;
 import io.tagcache.internal.near.NearCache;
 import io.tagcache.internal.near.log.Cell;
 import io.tagcache.internal.near.log.LocalLog;
 import io.tagcache.internal.store.Header;
 import io.tagcache.internal.store.Intent;
 import io.tagcache.internal.store.Stamp;
+import io.tagcache.internal.store.Store;
 import io.tagcache.internal.store.TagIds;
 import io.tagcache.internal.transaction.BlockingTransactions;
 import io.tagcache.internal.transaction.Transaction;
@@ -26,7 +30,8 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Where the cache meets a {@link TagSource}. Without one, it does nothing. Tags are given as users write them. */
-public final class DerivedTags {
+@SuppressWarnings("UnusedVariable")
+public final class DerivedTags implements HitReader.Veto {
 
     /** A transaction that is to evict this many tags is given only coarse ones from then on, so that it stops growing. */
     private static final int MOST_EXACT_TAGS = 20_000;
@@ -34,10 +39,25 @@ public final class DerivedTags {
     private final NearCache near;
     private final BlockingTransactions transactions;
     private final TransactionHost host;
+    private final Store store;
+    private final Evictor evictor;
+    private final CallFactory calls;
+    private final NoticedScopes scopes;
     private volatile @Nullable TagSource source;
     private volatile String commonId = "";
 
-    DerivedTags(NearCache near, BlockingTransactions transactions, TransactionHost host) {
+    DerivedTags(
+            NearCache near,
+            BlockingTransactions transactions,
+            TransactionHost host,
+            Store store,
+            Evictor evictor,
+            CallFactory calls,
+            NoticedScopes scopes) {
+        this.store = store;
+        this.evictor = evictor;
+        this.calls = calls;
+        this.scopes = scopes;
         this.near = near;
         this.transactions = transactions;
         this.host = host;
@@ -185,6 +205,19 @@ public final class DerivedTags {
             }
         }
     }
+
+    @Override
+    public boolean hides(Header header) {
+        return false;
+    }
+
+    @Override
+    public boolean trusts(Header header) {
+        return true;
+    }
+
+    /** Is called just before a load's method runs, with the users' tags that are known by then. */
+    public void beforeMethod(Load load, Collection<String> knownTags) {}
 
     /** Returns whether the thread has made changes that no SQL has shown yet, and that the entry may depend on. */
     boolean mayBeChanged(Header header) {

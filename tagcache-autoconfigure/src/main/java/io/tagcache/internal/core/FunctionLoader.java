@@ -34,6 +34,11 @@ record FunctionLoader(
 
     @Override
     public CompletableFuture<Computed> load(List<Integer> missing, Load load, CallContext call) {
+        derived.beforeMethod(
+                load,
+                missing.stream()
+                        .flatMap(position -> wanted.get(position).tags().stream())
+                        .toList());
         return run(missing, load, call).thenApply(loaded -> {
             derived.endLoad(load, loaded, true, async);
             return loaded;

@@ -97,6 +97,7 @@ public final class InterceptedCall {
                         ? new HandOffs("a method")
                         : missed.get(0).cache().handOffs());
         try {
+            derived.beforeMethod(load, List.of());
             return load.call(method);
         } finally {
             derived.endLoad(

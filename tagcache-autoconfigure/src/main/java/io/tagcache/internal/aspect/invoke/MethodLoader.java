@@ -61,12 +61,14 @@ final class MethodLoader implements Loader {
 
     @Override
     public CompletableFuture<Computed> load(List<Integer> missing, Load load, CallContext call) {
-        missing.forEach(position -> wanted.get(position).tags());
+        List<String> known = new ArrayList<>();
+        missing.forEach(position -> known.addAll(wanted.get(position).tags().known()));
         boolean runsLater = inBackground || !plan.adapter().isBlocking();
         if (runsLater && spoilIfKeysChanged(missing, load) && inBackground) {
             return completedFuture(binding.describe(
                     missing, Outcome.failed(new CancellationException("Its key came out differently")), load));
         }
+        plan.manager().derivedTags().beforeMethod(load, known);
         return call.resumeAfterMethod(body.call(binding.invocationFor(missing), load))
                 .thenApply(outcome -> {
                     lastRun = outcome;

@@ -31,6 +31,8 @@ public final class HitReader {
     private final NearCache near;
     private final Values values;
     private final CacheCounters counters;
+    private final Veto veto;
+    private final boolean remote;
     private final boolean copies;
     private final boolean usesNear;
 
@@ -48,7 +50,10 @@ public final class HitReader {
             boolean remote,
             NearCache near,
             Values values,
-            CacheCounters counters) {
+            CacheCounters counters,
+            Veto veto) {
+        this.veto = veto;
+        this.remote = remote;
         this.cache = cache;
         this.near = near;
         this.values = values;
@@ -66,7 +71,7 @@ public final class HitReader {
         }
         long now = System.nanoTime();
         NearEntry entry = near.get(key, now);
-        if (entry == null || !entry.isYoungerThan(age, now)) {
+        if (entry == null || !entry.isYoungerThan(age, now) || veto.hides(entry.header())) {
             return null;
         }
         return transaction != null && transaction.hides(key, entry.header()) ? null : entry;
@@ -112,7 +117,7 @@ public final class HitReader {
         } else if (!entry.header().isFresh(System.nanoTime())) {
             return miss(key, "its entry has expired");
         }
-        keepNear(key, entry, asOf);
+        keepFound(key, entry, asOf);
         return visible(key, entry, shared || copiesNear, policy, call);
     }
 
@@ -120,6 +125,8 @@ public final class HitReader {
     public @Nullable Hit visible(EntryKey key, Entry entry, boolean shared, EntryPolicy policy, CallContext call) {
         if (call.transaction() != null && call.transaction().hides(key, entry.header())) {
             return miss(key, "this transaction has evicted it");
+        } else if (remote && !veto.trusts(entry.header())) {
+            return miss(key, "its derived tags cannot be relied on");
         }
         return decode(key, entry, shared, null, policy, call);
     }
@@ -153,6 +160,9 @@ public final class HitReader {
     /** A shared entry is decoded once, and an immutable value is then the same object for all its callers. */
     private @Nullable Hit decode(
             EntryKey key, Entry entry, boolean shared, @Nullable Stamp asOf, EntryPolicy policy, CallContext call) {
+        if (veto.hides(entry.header())) {
+            return miss(key, "its derived tags cannot vouch for it to this caller");
+        }
         try {
             Object value = shared ? entry.retain(values).get() : entry.decode(values);
             return hit(key, entry.header(), value, asOf, policy, call);
@@ -161,10 +171,17 @@ public final class HitReader {
         }
     }
 
+    /** Keeps a near copy of an entry that was read from the store, if it can be relied on. */
+    public void keepFound(EntryKey key, @Nullable Entry entry, Stamp asOf) {
+        if (copiesNear && entry != null && veto.trusts(entry.header())) {
+            keepNear(key, entry, asOf);
+        }
+    }
+
     /** Keeps a near copy of an entry that was valid as of the stamp, and returns whether it could. */
-    public boolean keepNear(EntryKey key, @Nullable Entry entry, Stamp asOf) {
+    boolean keepNear(EntryKey key, Entry entry, Stamp asOf) {
         try {
-            return copiesNear && entry != null && near.install(key, entry.header(), entry.retain(values), asOf);
+            return copiesNear && near.install(key, entry.header(), entry.retain(values), asOf);
         } catch (UndecodableValueException e) {
             // Whoever reads the entry is told why.
             return false;
@@ -218,5 +235,15 @@ public final class HitReader {
     /** Returns whether a read will probably miss, so that it should ask for the load lock at once. */
     public boolean expectsMiss(EntryKey key) {
         return cold || (copiesNear && near.holdsEvicted(key));
+    }
+
+    /** Refuses valid entries whose tags may not show all that has changed. It is asked on the calling thread. */
+    public interface Veto {
+
+        /** Returns whether this caller must miss the entry, wherever it was found. It must be quick. */
+        boolean hides(Header header);
+
+        /** Returns false if an entry that came from Redis is to be replaced as if it had expired. */
+        boolean trusts(Header header);
     }
 }

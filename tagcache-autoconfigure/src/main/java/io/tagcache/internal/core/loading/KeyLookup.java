@@ -204,7 +204,7 @@ final class KeyLookup {
 
         if (answered.sentAt - call.arrivedAt() < 0) {
             // An eviction may have returned since it was sent. The near cache can tell; or else the key is read again.
-            cache.reader().keepNear(key.key(), answer.entry(), answered.asOf);
+            cache.reader().keepFound(key.key(), answer.entry(), answered.asOf);
             found(cache.reader().near(key.key(), policy, call));
         } else if (!found(take(answer, answered.asOf, answered.isShared()))) {
             missed();
