@@ -4,6 +4,7 @@ import static io.tagcache.benchmarks.fork.Deployment.check;
 
 import io.tagcache.TagsEvictedEvent;
 import io.tagcache.benchmarks.app.ArticleTable;
+import io.tagcache.benchmarks.app.Call;
 import io.tagcache.benchmarks.app.Contender;
 import io.tagcache.benchmarks.app.Node;
 import org.openjdk.jmh.annotations.Benchmark;
@@ -57,6 +58,10 @@ public class Statements extends Trial {
     void prepare() {
         node = deployment.addNode();
         table = node.context().getBean(ArticleTable.class);
+        if (Contender.named(contender) == Contender.TAGCACHE) {
+            // Writes evict only what some cached query depends on.
+            Call.DERIVED.read(node, 0);
+        }
         node.context().addApplicationListener(ApplicationListener.forPayload((Object event) -> {
             if (event instanceof TagsEvictedEvent) {
                 evictions++;
