@@ -15,6 +15,8 @@ public enum Call {
     MUTABLE,
     /** A value of the scenario's {@link Shape}. */
     SHAPED,
+    /** The same with {@code copy = false}. */
+    SHARED,
     COMPOSITE,
     /** With one scope, or else with the tenant in a SpEL key. */
     TENANT,
@@ -55,6 +57,7 @@ public enum Call {
             case PLAIN, NAMED -> articles.article(id);
             case MUTABLE -> articles.bean(id);
             case SHAPED -> articles.shaped(id);
+            case SHARED -> ((TagcacheApp.Service) articles).shared(id);
             case TENANT -> articles.ofTenant(id);
             case COMPOSITE -> articles.composite("tenant", id, EDITION);
             case TAG_LIST -> ((TagcacheApp.Service) articles).tagList(id);
@@ -84,7 +87,7 @@ public enum Call {
     public Object expected(Source source, long id) {
         return switch (this) {
             case MUTABLE -> ArticleBean.of(source.peek(id));
-            case SHAPED -> source.shape().of(source.peek(id));
+            case SHAPED, SHARED -> source.shape().of(source.peek(id));
             case BATCH, LOOP -> hundred(id).stream().collect(Collectors.toMap(Function.identity(), source::peek));
             default -> source.peek(id);
         };

@@ -40,6 +40,7 @@ public enum Contender {
         }
         Call call = switch (scenario.call()) {
             case NO_TAGS, RESULT_TAGS, DERIVED, NAMED, BESIDE, CACHEABLE, TAG_LIST -> Call.PLAIN;
+            case SHARED -> Call.SHAPED;
             case API_TAGS -> Call.API;
             case BATCH -> this == JETCACHE ? Call.BATCH : Call.LOOP;
             default -> scenario.call();

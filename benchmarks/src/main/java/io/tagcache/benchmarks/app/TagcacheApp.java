@@ -55,6 +55,13 @@ class TagcacheApp {
             return super.shaped(id);
         }
 
+        @CacheTagged(
+                tags = {ALL, GROUP, ITEM},
+                copy = false)
+        public Object shared(long id) {
+            return super.shaped(id);
+        }
+
         @CacheTagged("#{@source.tags(#id)}")
         public Article tagList(long id) {
             return super.article(id);
