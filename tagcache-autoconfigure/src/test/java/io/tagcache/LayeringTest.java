@@ -16,6 +16,7 @@ class LayeringTest {
             "autoconfigure",
             "internal.actuate",
             "internal.aspect",
+            "internal.integration",
             "internal.core",
             "internal.transaction",
             "internal.near",

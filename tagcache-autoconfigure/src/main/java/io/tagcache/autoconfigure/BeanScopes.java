@@ -3,6 +3,7 @@ package io.tagcache.autoconfigure;
 import io.tagcache.CacheScope;
 import io.tagcache.internal.core.scopes.ApplicationScopes;
 import io.tagcache.internal.core.scopes.ScopeSource;
+import io.tagcache.internal.integration.sessions.HibernateTenants;
 import io.tagcache.internal.store.Scope;
 import java.util.ArrayList;
 import java.util.List;
@@ -32,11 +33,11 @@ final class BeanScopes implements ApplicationScopes {
         this.declared = namesOf(CacheScope.class, context).stream()
                 .map(name -> new ScopeSource("@" + name + ".current()", new LazyBean(context, name)))
                 .toList();
-        this.hibernate = HIBERNATE ? new HibernateTenants(context) : null;
+        this.hibernate = HIBERNATE ? new HibernateTenants(context, type -> namesOf(type, context)) : null;
     }
 
     /** Lists beans without creating them, since a scope's bean may need the cache. */
-    static List<String> namesOf(Class<?> type, ConfigurableApplicationContext context) {
+    private static List<String> namesOf(Class<?> type, ConfigurableApplicationContext context) {
         return Stream.of(BeanFactoryUtils.beanNamesForTypeIncludingAncestors(context, type, true, false))
                 .filter(name -> !ScopedProxyUtils.isScopedTarget(name))
                 .toList();

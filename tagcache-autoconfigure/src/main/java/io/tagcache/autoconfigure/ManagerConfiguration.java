@@ -44,7 +44,7 @@ final class ManagerConfiguration {
 
     @Configuration(proxyBeanMethods = false)
     @Conditional(CachingCondition.Enabled.class)
-    @Import(StoreConfiguration.class)
+    @Import({StoreConfiguration.class, IntegrationConfiguration.class})
     static class Enabled {}
 
     @Configuration(proxyBeanMethods = false)

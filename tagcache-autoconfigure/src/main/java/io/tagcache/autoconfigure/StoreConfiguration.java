@@ -7,6 +7,7 @@ import io.tagcache.internal.core.ApplicationHooks;
 import io.tagcache.internal.core.CoreSettings;
 import io.tagcache.internal.core.DefaultTagCacheManager;
 import io.tagcache.internal.core.entries.CacheSettings;
+import io.tagcache.internal.integration.threads.ThreadContexts;
 import io.tagcache.internal.near.LocalStore;
 import io.tagcache.internal.near.NearCache;
 import io.tagcache.internal.redis.RedisSettings;
@@ -16,7 +17,6 @@ import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.BeanDefinition;
-import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
@@ -124,17 +124,5 @@ final class StoreConfiguration {
                 new ThreadContexts(context),
                 web ? new HttpStatuses(context) : failure -> 0,
                 new BeanScopes(settings, context));
-    }
-
-    @Configuration(proxyBeanMethods = false)
-    @ConditionalOnClass(name = {"org.springframework.orm.jpa.EntityManagerHolder", "jakarta.persistence.EntityManager"})
-    @SuppressWarnings("PrivateConstructorForUtilityClass") // Spring instantiates it.
-    static final class Jpa {
-
-        @Bean
-        @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
-        static PersistenceContexts tagCachePersistenceContexts() {
-            return new PersistenceContexts();
-        }
     }
 }

@@ -92,6 +92,7 @@ public final class InterceptedCall {
         }
         Overwrite begun = call.await(overwrite);
         Load load = flows.beginLoad(call, List.of(), Observation.NOOP);
+        missed.forEach(key -> key.cache().scopes().loadBegins());
         load.list(
                 missed.isEmpty()
                         ? new HandOffs("a method")

@@ -46,7 +46,7 @@ public final class BlockingTransactions {
 
     /** Says where to learn what data the calling thread already holds. */
     public void consult(HeldData data) {
-        held = data;
+        held = held.and(data);
     }
 
     public HeldData held() {

@@ -35,4 +35,34 @@ public interface HeldData {
     default boolean needsManaged(Entities entities) {
         return false;
     }
+
+    /** Returns the data of both. */
+    default HeldData and(HeldData other) {
+        HeldData own = this;
+        return own.equals(NONE)
+                ? other
+                : new HeldData() {
+                    @Override
+                    public @Nullable Stamp age() {
+                        Stamp one = own.age();
+                        Stamp another = other.age();
+                        return one == null ? another : another == null ? one : one.min(another);
+                    }
+
+                    @Override
+                    public boolean hasUnsavedChanges() {
+                        return own.hasUnsavedChanges() || other.hasUnsavedChanges();
+                    }
+
+                    @Override
+                    public boolean hasUnsentChanges() {
+                        return own.hasUnsentChanges() || other.hasUnsentChanges();
+                    }
+
+                    @Override
+                    public boolean needsManaged(Entities entities) {
+                        return own.needsManaged(entities) || other.needsManaged(entities);
+                    }
+                };
+    }
 }

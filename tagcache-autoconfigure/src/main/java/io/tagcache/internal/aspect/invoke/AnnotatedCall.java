@@ -22,6 +22,11 @@ interface AnnotatedCall {
     /** {@return whether its scope or its tags may depend on who is calling} */
     boolean dependsOnCaller();
 
+    /** {@return whether its keys have the user that Spring Security finds in a subscriber's context} */
+    default boolean dependsOnSubscribersUser() {
+        return false;
+    }
+
     /** {@return the call as the subscriber on this thread makes it, who may be another caller than the method's} */
     AnnotatedCall forSubscriber();
 

@@ -45,6 +45,11 @@ record BatchCall(
     }
 
     @Override
+    public boolean dependsOnSubscribersUser() {
+        return plan.scopes().hasSubscribersUser();
+    }
+
+    @Override
     public AnnotatedCall forSubscriber() {
         List<WantedValue> own = wanted.stream().map(WantedValue::forSubscriber).toList();
         return new BatchCall(plan, argument, invocation, nearValues, own, cached);

@@ -11,6 +11,7 @@ import io.tagcache.internal.core.loading.Computed;
 import io.tagcache.internal.core.loading.Loader;
 import io.tagcache.internal.core.loading.ReadRequest;
 import io.tagcache.internal.core.loading.ReadResult;
+import io.tagcache.internal.integration.security.SubscriberUser;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CancellationException;
@@ -112,7 +113,9 @@ final class MethodLoader implements Loader {
 
     @Override
     public boolean adopt(String part, CacheCore cache) {
-        return plan.scopes().adopt(part, cache);
+        boolean needsSubscriber = part.equals(SubscriberUser.NAME);
+        return !(needsSubscriber && plan.adapter().isBoundToThread())
+                && plan.scopes().adopt(part, cache);
     }
 
     @Override

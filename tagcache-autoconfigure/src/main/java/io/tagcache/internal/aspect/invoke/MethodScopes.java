@@ -5,6 +5,7 @@ import io.tagcache.internal.aspect.expression.ExpressionRoot;
 import io.tagcache.internal.core.entries.CacheCore;
 import io.tagcache.internal.core.scopes.AdoptedScopes;
 import io.tagcache.internal.core.scopes.CacheScopes;
+import io.tagcache.internal.integration.security.SubscriberUser;
 import io.tagcache.internal.store.EntryKey;
 import io.tagcache.internal.store.Scope;
 import java.util.List;
@@ -78,6 +79,10 @@ public final class MethodScopes {
         return false;
     }
 
+    boolean hasSubscribersUser() {
+        return users.has(SubscriberUser.NAME);
+    }
+
     /** {@return a root whose tags see the ambient parts as they are on this thread, wherever they are evaluated} */
     ExpressionRoot capture(ExpressionRoot root) {
         return root.capturing(ofTags);
@@ -119,7 +124,9 @@ public final class MethodScopes {
     /** {@return whether this thread is in the scope that was read earlier, perhaps on another} */
     boolean isCurrent(Scope earlier, Operation operation, ExpressionRoot root, CacheCore cache) {
         List<Scope.Part> now = read(operation, capture(root), cache).varying();
-        return now.containsAll(earlier.varying())
+        // A subscriber's user is in its context, which goes wherever the method does.
+        return earlier.varying().stream()
+                        .allMatch(part -> now.contains(part) || part.name().equals(SubscriberUser.NAME))
                 && (now.size() == earlier.varying().size() || !adopted.isEmpty() || !users.isEmpty());
     }
 

@@ -4,6 +4,7 @@ import io.tagcache.internal.core.DefaultTagCacheManager;
 import io.tagcache.internal.core.calls.CallContext;
 import io.tagcache.internal.core.dependencies.Load;
 import io.tagcache.internal.core.entries.CacheCore;
+import io.tagcache.internal.integration.security.SubscriberUser;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -78,25 +79,37 @@ sealed class PublisherAdapter extends ReturnAdapter permits SuspendAdapter {
     @Override
     @Nullable
     Object run(AnnotatedCall annotated, DefaultTagCacheManager manager) {
-        if (!annotated.dependsOnCaller()) {
-            return adapter.fromPublisher(publisher(annotated, manager));
-        }
-        Flux<Object> scoped = new SubscriberContext(() -> publisher(annotated.forSubscriber(), manager));
-        return adapter.fromPublisher(adapter.isMultiValue() ? scoped : Mono.fromDirect(scoped));
+        // A method may turn out to depend on its caller after it has returned a publisher that is used again and again.
+        return adapter.fromPublisher(
+                adapter.isMultiValue()
+                        ? Flux.defer(() ->
+                                annotated.dependsOnCaller() ? scoped(annotated, manager) : elements(annotated, manager))
+                        : Mono.deferContextual(context -> annotated.dependsOnCaller()
+                                ? Mono.fromDirect(scoped(annotated, manager))
+                                : single(annotated, manager, context)));
+    }
+
+    /** Runs the call in the scope of each subscriber. */
+    private Flux<Object> scoped(AnnotatedCall annotated, DefaultTagCacheManager manager) {
+        return annotated.dependsOnSubscribersUser()
+                ? SubscriberUser.resolve(user -> new SubscriberContext(
+                        () -> publisher(user.whileKeysAreMade(annotated::forSubscriber), manager)))
+                : new SubscriberContext(() -> publisher(annotated.forSubscriber(), manager));
     }
 
     private Publisher<Object> publisher(AnnotatedCall annotated, DefaultTagCacheManager manager) {
-        if (adapter.isMultiValue()) {
-            return elements(annotated, manager);
-        }
-        return Mono.deferContextual(context -> {
-            // With no load or transaction of its own, a subscriber is like any caller on its thread.
-            boolean plain = !context.hasKey(Load.class) && !context.hasKey(TransactionContext.class);
-            Object value = plain ? annotated.peek() : CacheCore.MISS;
-            return value == CacheCore.MISS
-                    ? elements(annotated, manager).singleOrEmpty()
-                    : Mono.<Object>justOrEmpty(fromCache(value));
-        });
+        return adapter.isMultiValue()
+                ? elements(annotated, manager)
+                : Mono.deferContextual(context -> single(annotated, manager, context));
+    }
+
+    private Mono<Object> single(AnnotatedCall annotated, DefaultTagCacheManager manager, ContextView context) {
+        // With no load or transaction of its own, a subscriber is like any caller on its thread.
+        boolean plain = !context.hasKey(Load.class) && !context.hasKey(TransactionContext.class);
+        Object value = plain ? annotated.peek() : CacheCore.MISS;
+        return value == CacheCore.MISS
+                ? elements(annotated, manager).singleOrEmpty()
+                : Mono.<Object>justOrEmpty(fromCache(value));
     }
 
     CallContext begin(MethodInvocation invocation, DefaultTagCacheManager manager, ContextView subscriber) {
@@ -168,7 +181,9 @@ sealed class PublisherAdapter extends ReturnAdapter permits SuspendAdapter {
 
         @Override
         public CompletableFuture<Outcome> call(MethodInvocation invocation, @Nullable Load load) {
-            Collector collector = new Collector(this, load == null ? context : context.put(Load.class, load));
+            Collector collector = new Collector(
+                    this,
+                    load == null ? context : SubscriberUser.watchIn(context).put(Load.class, load));
             if (!subscriptions.add(collector::stop)) {
                 return collector.outcome;
             }

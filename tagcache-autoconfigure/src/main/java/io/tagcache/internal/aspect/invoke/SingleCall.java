@@ -57,6 +57,11 @@ record SingleCall(
     }
 
     @Override
+    public boolean dependsOnSubscribersUser() {
+        return plan.scopes().hasSubscribersUser();
+    }
+
+    @Override
     public AnnotatedCall forSubscriber() {
         List<PendingPut> own = puts.stream().map(put -> put.forSubscriber(plan)).toList();
         return new SingleCall(plan, invocation, operations, wanted.forSubscriber(), own);

@@ -184,6 +184,16 @@ public final class Load implements EnclosingLoad {
         }
     }
 
+    /** Does the same for code that has a result. */
+    public static <T extends @Nullable Object, E extends Throwable> T callIn(Load load, Task<T, E> task) throws E {
+        Load outer = bind(load);
+        try {
+            return task.run();
+        } finally {
+            bind(outer);
+        }
+    }
+
     /** Puts a load on this thread, and returns the one that must be put back afterwards. */
     public static @Nullable Load bind(@Nullable Load load) {
         Load outer = CURRENT.get();
@@ -367,11 +377,15 @@ public final class Load implements EnclosingLoad {
     /** The verification of a hit, for which a method is run again. */
     public interface EnclosingVerification {}
 
+    /** Code that runs in a load. */
+    @FunctionalInterface
+    public interface Task<T extends @Nullable Object, E extends Throwable> {
+        T run() throws E;
+    }
+
     /** The body of a load. */
     @FunctionalInterface
-    public interface Work<T extends @Nullable Object> {
-        T run() throws Throwable;
-    }
+    public interface Work<T extends @Nullable Object> extends Task<T, Throwable> {}
 
     /**
      * A load that a thread may be working for.

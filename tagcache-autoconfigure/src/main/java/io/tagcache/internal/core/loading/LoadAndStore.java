@@ -70,6 +70,7 @@ final class LoadAndStore {
                 flow.unresolvedKeys(),
                 observed == null ? Observation.NOOP : call.observe("tagcache.load", "cache", observed.name()));
         if (observed != null) {
+            observed.scopes().loadBegins();
             load.list(observed.handOffs());
         }
         List<Integer> positions = new ArrayList<>(missing.size());

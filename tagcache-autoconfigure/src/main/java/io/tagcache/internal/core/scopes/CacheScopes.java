@@ -119,6 +119,10 @@ public final class CacheScopes {
         return mixed || key.scope().varying().isEmpty();
     }
 
+    public void loadBegins() {
+        application.loadBegins();
+    }
+
     @Nullable
     ScopeSource offered(String name) {
         return isEnabled() ? application.offered(name) : null;

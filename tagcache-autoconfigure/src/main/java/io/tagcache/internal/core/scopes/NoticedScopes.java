@@ -17,6 +17,8 @@ public final class NoticedScopes implements ApplicationScopes {
     private final Map<String, ScopeSource> offered = new ConcurrentHashMap<>();
     private final List<Runnable> watchers = new CopyOnWriteArrayList<>();
 
+    private volatile Runnable beforeLoad = () -> {};
+
     public NoticedScopes(ApplicationScopes declared) {
         this.declared = declared;
     }
@@ -39,6 +41,15 @@ public final class NoticedScopes implements ApplicationScopes {
     /** Offers a scope that a method adopts as soon as one of its loads has read under it. */
     public void offer(ScopeSource source) {
         offered.putIfAbsent(source.name(), source);
+    }
+
+    /** Takes what makes sure that the reads of the offered scopes are noticed. It must be quick. */
+    public void beforeEachLoad(Runnable check) {
+        beforeLoad = check;
+    }
+
+    void loadBegins() {
+        beforeLoad.run();
     }
 
     @Nullable

@@ -1,24 +1,21 @@
-package io.tagcache.autoconfigure;
+package io.tagcache.internal.integration.sessions;
 
 import com.github.benmanes.caffeine.cache.Caffeine;
 import io.tagcache.internal.codec.Entities;
-import io.tagcache.internal.codec.UnloadedAssociation;
 import io.tagcache.internal.core.DefaultTagCacheManager;
 import io.tagcache.internal.core.dependencies.TagSource;
+import io.tagcache.internal.integration.Proxies;
 import io.tagcache.internal.store.Stamp;
 import io.tagcache.internal.transaction.HeldData;
 import jakarta.persistence.EntityManager;
-import jakarta.persistence.EntityManagerFactory;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Consumer;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
-import org.springframework.beans.DirectFieldAccessor;
-import org.springframework.beans.factory.config.BeanPostProcessor;
-import org.springframework.core.PriorityOrdered;
 import org.springframework.orm.jpa.AbstractEntityManagerFactoryBean;
 import org.springframework.orm.jpa.EntityManagerHolder;
+import org.springframework.orm.jpa.JpaVendorAdapter;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 import org.springframework.util.ClassUtils;
 
@@ -26,7 +23,7 @@ import org.springframework.util.ClassUtils;
  * The persistence contexts that are open on the calling thread. One gives the entities that it holds to every query, so
  * under open-in-view or {@code SUPPORTS} a load may read data as old as the context.
  */
-final class PersistenceContexts implements HeldData, BeanPostProcessor, PriorityOrdered {
+public final class PersistenceContexts implements HeldData {
 
     private static final boolean HIBERNATE =
             ClassUtils.isPresent("org.hibernate.Session", PersistenceContexts.class.getClassLoader());
@@ -38,27 +35,25 @@ final class PersistenceContexts implements HeldData, BeanPostProcessor, Priority
             .asMap();
     private volatile @Nullable DefaultTagCacheManager caches;
 
-    @Override
-    public int getOrder() {
-        return LOWEST_PRECEDENCE;
+    public void reportTo(DefaultTagCacheManager manager) {
+        caches = manager;
+        manager.consult(this);
     }
 
-    @Override
-    public Object postProcessAfterInitialization(Object bean, String beanName) {
-        if (bean instanceof DefaultTagCacheManager manager) {
-            caches = manager;
-            manager.consult(this);
-        } else if (bean instanceof EntityManagerFactory) {
-            UnloadedAssociation.register(bean);
-        } else if (bean instanceof AbstractEntityManagerFactoryBean factory) {
-            // There is no getter, and the application's own initializer must not be lost.
-            @SuppressWarnings("unchecked")
-            Consumer<EntityManager> own = (Consumer<EntityManager>)
-                    new DirectFieldAccessor(factory).getPropertyValue("entityManagerInitializer");
-            Consumer<EntityManager> stamp = this::opened;
-            factory.setEntityManagerInitializer(own == null ? stamp : stamp.andThen(own));
-        }
-        return bean;
+    /**
+     * Learns when the factory opens a context. Its initializer is the application's and has no getter, so the hook is its
+     * vendor adapter, which is also given each new entity manager.
+     */
+    public void follow(AbstractEntityManagerFactoryBean factory) {
+        JpaVendorAdapter none = () -> Objects.requireNonNull(factory.getPersistenceProvider());
+        Object adapter = Proxies.around(Objects.requireNonNullElse(factory.getJpaVendorAdapter(), none), call -> {
+            if (call.getMethod().getName().equals("postProcessEntityManager")
+                    && call.getArguments()[0] instanceof EntityManager entities) {
+                opened(entities);
+            }
+            return call.proceed();
+        });
+        factory.setJpaVendorAdapter((JpaVendorAdapter) adapter);
     }
 
     private void opened(EntityManager entities) {

@@ -1,4 +1,4 @@
-package io.tagcache.autoconfigure;
+package io.tagcache.internal.integration.sessions;
 
 import io.tagcache.internal.core.scopes.ScopeSource;
 import jakarta.persistence.EntityManagerFactory;
@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import org.hibernate.context.spi.CurrentTenantIdentifierResolver;
 import org.hibernate.engine.spi.SessionFactoryImplementor;
 import org.jspecify.annotations.Nullable;
@@ -16,19 +17,20 @@ import org.springframework.context.ConfigurableApplicationContext;
  * The tenant resolvers of the application's session factories. Each factory is asked for its own, since a resolver may be a
  * bean, a class in a property, or an object that a customizer sets.
  */
-final class HibernateTenants {
+public final class HibernateTenants {
 
     private final ConfigurableApplicationContext context;
     private final List<String> factories;
     private final Map<String, Optional<ScopeSource>> sources = new ConcurrentHashMap<>();
 
-    HibernateTenants(ConfigurableApplicationContext context) {
+    /** Takes a function that lists the beans of a type without creating them. */
+    public HibernateTenants(ConfigurableApplicationContext context, Function<Class<?>, List<String>> namesOf) {
         this.context = context;
-        this.factories = BeanScopes.namesOf(EntityManagerFactory.class, context);
+        this.factories = namesOf.apply(EntityManagerFactory.class);
     }
 
     /** Adds the scopes, and returns false if a factory has yet to be created. */
-    boolean addTo(List<ScopeSource> into) {
+    public boolean addTo(List<ScopeSource> into) {
         boolean complete = true;
         for (String name : factories) {
             // A cached call during start-up, as from a migration, must not create the factory before its turn.

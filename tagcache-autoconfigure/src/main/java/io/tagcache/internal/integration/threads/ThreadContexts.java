@@ -1,4 +1,4 @@
-package io.tagcache.autoconfigure;
+package io.tagcache.internal.integration.threads;
 
 import io.micrometer.context.ContextSnapshotFactory;
 import java.util.function.BiFunction;
@@ -10,14 +10,14 @@ import org.springframework.util.function.SingletonSupplier;
 import reactor.util.context.ContextView;
 
 /** Carries a caller's context to another thread, with every {@link TaskDecorator} bean and Micrometer's context propagation. */
-final class ThreadContexts implements BiFunction<Runnable, ContextView, Runnable> {
+public final class ThreadContexts implements BiFunction<Runnable, ContextView, Runnable> {
 
     private static final boolean MICROMETER =
             ClassUtils.isPresent("io.micrometer.context.ContextSnapshotFactory", ThreadContexts.class.getClassLoader());
 
     private final SingletonSupplier<TaskDecorator> decorators;
 
-    ThreadContexts(ApplicationContext context) {
+    public ThreadContexts(ApplicationContext context) {
         this.decorators = SingletonSupplier.of(() -> new CompositeTaskDecorator(
                 context.getBeanProvider(TaskDecorator.class).orderedStream().toList()));
     }

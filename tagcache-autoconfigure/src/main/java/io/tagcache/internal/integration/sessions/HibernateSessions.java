@@ -1,4 +1,4 @@
-package io.tagcache.autoconfigure;
+package io.tagcache.internal.integration.sessions;
 
 import java.sql.SQLException;
 import java.util.Arrays;
