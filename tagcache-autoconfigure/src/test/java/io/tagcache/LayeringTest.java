@@ -22,7 +22,8 @@ class LayeringTest {
             "internal.near",
             "internal.redis",
             "internal.store",
-            "internal.codec");
+            "internal.codec",
+            "internal.startup");
 
     /** The parts of the core from the top down, below its manager. */
     private static final List<String> CORE_LAYERS = Stream.of(

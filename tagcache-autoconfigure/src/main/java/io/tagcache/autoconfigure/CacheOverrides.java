@@ -2,6 +2,7 @@ package io.tagcache.autoconfigure;
 
 import static io.tagcache.autoconfigure.WrittenProperty.relaxed;
 
+import io.tagcache.internal.startup.StartupException;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;

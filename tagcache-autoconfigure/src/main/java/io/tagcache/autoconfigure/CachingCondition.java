@@ -1,5 +1,6 @@
 package io.tagcache.autoconfigure;
 
+import io.tagcache.internal.startup.StartupException;
 import java.util.Locale;
 import java.util.Set;
 import org.springframework.boot.SpringBootVersion;

@@ -1,5 +1,6 @@
 package io.tagcache.autoconfigure;
 
+import io.tagcache.internal.startup.StartupException;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;

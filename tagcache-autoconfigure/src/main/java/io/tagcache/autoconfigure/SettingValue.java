@@ -1,5 +1,6 @@
 package io.tagcache.autoconfigure;
 
+import io.tagcache.internal.startup.StartupException;
 import java.lang.reflect.Parameter;
 import java.math.BigDecimal;
 import java.time.Duration;

@@ -12,6 +12,7 @@ import io.tagcache.internal.near.LocalStore;
 import io.tagcache.internal.near.NearCache;
 import io.tagcache.internal.redis.RedisSettings;
 import io.tagcache.internal.redis.RedisStore;
+import io.tagcache.internal.startup.StartupException;
 import io.tagcache.internal.store.Store;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;

@@ -1,5 +1,6 @@
 package io.tagcache.autoconfigure;
 
+import io.tagcache.internal.startup.StartupException;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;

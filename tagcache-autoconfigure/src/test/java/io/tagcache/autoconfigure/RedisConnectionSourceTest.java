@@ -3,6 +3,7 @@ package io.tagcache.autoconfigure;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatException;
 
+import io.tagcache.internal.startup.StartupException;
 import io.tagcache.testing.Node;
 import io.tagcache.testing.RedisServer;
 import io.tagcache.testing.Waiting;

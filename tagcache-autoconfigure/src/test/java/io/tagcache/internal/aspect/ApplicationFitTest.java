@@ -10,7 +10,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.tagcache.TagCacheManager;
 import io.tagcache.annotation.CacheTagged;
 import io.tagcache.annotation.EvictTags;
-import io.tagcache.internal.aspect.model.InvalidCacheAnnotationException;
+import io.tagcache.internal.startup.StartupException;
 import io.tagcache.testing.Node;
 import java.util.ArrayList;
 import java.util.List;
@@ -276,7 +276,7 @@ class ApplicationFitTest {
             assertThatThrownBy(() -> bean.find("unstorable")).hasMessageContaining("Cannot cache");
 
             configurer.elsewhere = new ConcurrentMapCacheManager().getCache("elsewhere");
-            assertThatThrownBy(() -> bean.find(1)).isInstanceOf(InvalidCacheAnnotationException.class);
+            assertThatThrownBy(() -> bean.find(1)).isInstanceOf(StartupException.class);
         }
     }
 }

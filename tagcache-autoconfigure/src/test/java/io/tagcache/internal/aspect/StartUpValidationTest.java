@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import io.tagcache.annotation.CacheTagged;
-import io.tagcache.internal.aspect.model.InvalidCacheAnnotationException;
+import io.tagcache.internal.startup.StartupException;
 import io.tagcache.testing.Node;
 import java.io.IOException;
 import java.net.URL;
@@ -195,12 +195,12 @@ class StartUpValidationTest {
                 .satisfies(analysis -> assertThat(analysis.getAction()).isEqualTo(failure.action()));
     }
 
-    private static InvalidCacheAnnotationException failureOf(Node.Builder application) {
+    private static StartupException failureOf(Node.Builder application) {
         Throwable failure = catchThrowable(() -> application.start().close());
         while (failure != null && failure.getCause() != null) {
             failure = failure.getCause();
         }
-        assertThat(failure).isInstanceOf(InvalidCacheAnnotationException.class);
-        return (InvalidCacheAnnotationException) failure;
+        assertThat(failure).isInstanceOf(StartupException.class);
+        return (StartupException) failure;
     }
 }

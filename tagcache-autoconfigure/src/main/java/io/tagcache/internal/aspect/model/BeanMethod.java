@@ -5,6 +5,7 @@ import io.tagcache.annotation.EvictTags;
 import io.tagcache.internal.aspect.expression.Mistake;
 import io.tagcache.internal.aspect.expression.Variables;
 import io.tagcache.internal.aspect.invoke.ReturnAdapter;
+import io.tagcache.internal.startup.StartupException;
 import java.lang.annotation.Annotation;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
@@ -167,12 +168,16 @@ record BeanMethod(Class<?> beanClass, Method implementation, List<Method> declar
         try {
             return reader.get();
         } catch (Mistake mistake) {
-            throw new InvalidCacheAnnotationException(this, mistake);
+            throw invalid(mistake);
         }
     }
 
-    InvalidCacheAnnotationException invalid(String problem, String fix) {
-        return new InvalidCacheAnnotationException(this, new Mistake(problem, fix));
+    StartupException invalid(String problem, String fix) {
+        return new StartupException("Invalid cache annotation on " + this + ": " + problem + ".", fix);
+    }
+
+    StartupException invalid(Mistake mistake) {
+        return invalid(mistake.problem(), mistake.fix());
     }
 
     /** {@return the name and the parameter types, which tell overloads apart} */

@@ -137,7 +137,7 @@ final class CachedMethod implements MethodInterceptor {
                         "Remove it: with @CacheTagged, one caller loads while the others wait in any case.");
             }
             return interceptorFor(operations, invocation -> {
-                throw new InvalidCacheAnnotationException(method, anotherManager());
+                throw method.invalid(anotherManager());
             });
         }
         // Whatever is unusual here stays with Spring, which fails the call, if anything, rather than the start-up.

@@ -1,4 +1,4 @@
-package io.tagcache.autoconfigure;
+package io.tagcache.internal.startup;
 
 import org.springframework.boot.diagnostics.AbstractFailureAnalyzer;
 import org.springframework.boot.diagnostics.FailureAnalysis;
@@ -7,7 +7,7 @@ import org.springframework.core.annotation.Order;
 
 /** Reports a {@link StartupException}, ahead of Boot's analyzer for the binding failure that wraps it. */
 @Order(Ordered.HIGHEST_PRECEDENCE)
-final class StartupFailureAnalyzer extends AbstractFailureAnalyzer<StartupException> {
+public final class StartupFailureAnalyzer extends AbstractFailureAnalyzer<StartupException> {
 
     @Override
     protected FailureAnalysis analyze(Throwable rootFailure, StartupException cause) {
