@@ -11,6 +11,7 @@ import io.tagcache.testing.NodeProcess;
 import io.tagcache.testing.RedisServer;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -98,6 +99,26 @@ class NearCacheTest {
             await().until(() -> server.admin().exists(later) == 0);
 
             assertThat(reader.cache("items").get("key")).isNull();
+        }
+    }
+
+    @Test
+    void aLoadedRecordIsDecodedOnceForItsCheckAndItsNearCopy() {
+        try (Node node = Node.on(RedisServer.shared()).steady().start()) {
+            Counted loaded = node.cache("records").get(1, () -> new Counted("a"));
+
+            assertThat(node.cache("records").get(1, Counted.class))
+                    .isEqualTo(loaded)
+                    .isNotSameAs(loaded);
+            assertThat(Counted.built).hasValue(2);
+        }
+    }
+
+    record Counted(String name) {
+        static final AtomicInteger built = new AtomicInteger();
+
+        Counted {
+            built.incrementAndGet();
         }
     }
 }

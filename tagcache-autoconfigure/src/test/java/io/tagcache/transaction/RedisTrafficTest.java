@@ -78,4 +78,22 @@ class RedisTrafficTest {
                     assertThat(List.of(evicted, put)).map(site::seen).containsOnly("new"));
         }
     }
+
+    @Test
+    void aCommitDoesNotWaitForTheFillsOfItsLoads() {
+        try (TcpProxy proxy = TcpProxy.to(RedisServer.shared());
+                Site site = Site.jdbc(Site.Store.NEAR, builder -> builder.via(proxy))) {
+            Titles titles = site.here.bean(Titles.class);
+            long id = site.table.insert("slow to arrive");
+            Gate fill = proxy.holdRequest(request -> request.contains("slow to arrive"));
+
+            site.commit(() -> titles.title(id));
+            fill.awaitReached();
+
+            assertThat(titles.title(id)).isEqualTo("slow to arrive");
+            assertThat(titles.reads()).isOne();
+            fill.open();
+            assertThat(site.cached(id)).isEqualTo("slow to arrive");
+        }
+    }
 }

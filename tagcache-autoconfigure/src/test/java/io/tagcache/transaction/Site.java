@@ -75,6 +75,7 @@ final class Site implements AutoCloseable {
 
     /** Reads through the cache as another caller. */
     String seen(long id) {
+        here.awaitFills();
         return Background.call(() -> reader.apply(there, id)).join();
     }
 

@@ -256,6 +256,7 @@ public final class Transaction {
         }
         if (current && stagedBytes < MOST_STAGED_BYTES) {
             use();
+            entry.fill().entry().forgetReadBack();
             Marked replaced = staged.put(entry.key(), new Marked(entry, mark));
             stagedBytes += weight(entry) - (replaced == null ? 0 : weight(replaced.entry()));
         } else {

@@ -23,7 +23,7 @@ final class CustomFormat implements Format {
     }
 
     @Override
-    public byte[] encode(Object value, int reserved, Budget budget) {
+    public EncodedValue encode(Object value, int reserved, Budget budget) {
         // Taking the value apart finds an unloaded association before the codec's getters would load it.
         ObjectGraph graph = new ObjectGraph(value, budget, new ShapeChoice().byAllFields());
         if (graph.unloaded != null) {
@@ -40,7 +40,7 @@ final class CustomFormat implements Format {
                         "that the ValueCodec gives back changed",
                         "Configure the codec to keep it, or use the default format")
                 .require(plain, call(() -> codec.decode(body), "decode"));
-        return bytes;
+        return new EncodedValue(bytes, null);
     }
 
     @Override

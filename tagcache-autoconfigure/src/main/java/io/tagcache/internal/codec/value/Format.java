@@ -18,7 +18,7 @@ interface Format {
     default void prepare() {}
 
     /** Returns the value's bytes after {@code reserved} unused ones. */
-    byte[] encode(Object value, int reserved, Budget budget);
+    EncodedValue encode(Object value, int reserved, Budget budget);
 
     /** Decodes a value. For a prototype a budget is given, and a choice in which to note the shapes that may copy it. */
     Object decode(byte[] bytes, int offset, int length, @Nullable Budget budget, @Nullable ShapeChoice choice);

@@ -20,6 +20,8 @@ final class ForyFormat implements Format {
     /** A worker that has handled more than this has grown its tables to match, and is not kept. */
     private static final int LARGE_BYTES = 2 << 20;
 
+    private static final int SMALL_BYTES = 64 << 10;
+
     private record Worker(ForyWriter writer, ForyReader reader) {}
 
     private final AllowList allowList;
@@ -45,7 +47,7 @@ final class ForyFormat implements Format {
     @Override
     public void prepare() {
         try (Budget budget = new Budget(LARGE_BYTES)) {
-            byte[] sample = encode(List.of("text", 1L), 0, budget);
+            byte[] sample = encode(List.of("text", 1L), 0, budget).bytes();
             decode(sample, 0, sample.length, null, null);
         }
     }
@@ -55,7 +57,7 @@ final class ForyFormat implements Format {
      * value. So a value is refused only if neither its fields nor Java serialization can bring it back.
      */
     @Override
-    public byte[] encode(Object value, int reserved, Budget budget) {
+    public EncodedValue encode(Object value, int reserved, Budget budget) {
         ShapeChoice choice = new ShapeChoice();
         Refusal first = null;
         while (true) {
@@ -80,16 +82,15 @@ final class ForyFormat implements Format {
         }
     }
 
-    private byte[] attempt(Object value, int reserved, Budget budget, ShapeChoice choice) {
+    private EncodedValue attempt(Object value, int reserved, Budget budget, ShapeChoice choice) {
         Worker worker = borrow();
         try {
             List<SerialObject> written = new ArrayList<>();
             byte[] bytes = worker.writer.write(value, reserved, budget, choice, written);
-            if (worker.writer.needsReadBack) {
-                worker.reader.readBack(bytes, reserved, written);
-            }
+            Object readBack = worker.writer.needsReadBack ? worker.reader.readBack(bytes, reserved, written) : null;
             giveBack(worker, bytes.length);
-            return bytes;
+            return new EncodedValue(
+                    bytes, bytes.length < SMALL_BYTES && choice.isDefault() && written.isEmpty() ? readBack : null);
         } catch (RuntimeException e) {
             giveBack(worker, worker.writer.lastSize);
             throw Refusal.of(e);

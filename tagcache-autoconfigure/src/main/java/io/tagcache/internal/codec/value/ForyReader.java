@@ -29,12 +29,13 @@ final class ForyReader {
         this.context = types.fory.getReadContext();
     }
 
-    /** Throws a {@link Refusal} unless what was just written can be built, and its serial forms have lost nothing. */
-    void readBack(byte[] bytes, int offset, List<SerialObject> written) {
+    /** Returns what was just written, or throws a {@link Refusal} if it cannot be built or its serial forms have lost something. */
+    Object readBack(byte[] bytes, int offset, List<SerialObject> written) {
         List<SerialObject> rebuilt = new ArrayList<>();
         serialObjects = rebuilt;
+        Object value;
         try {
-            read(bytes, offset, bytes.length - offset, null, null);
+            value = read(bytes, offset, bytes.length - offset, null, null);
         } finally {
             serialObjects = null;
         }
@@ -46,6 +47,7 @@ final class ForyReader {
                 throw Refusal.of(e).within(shape);
             }
         }
+        return value;
     }
 
     Object read(byte[] bytes, int offset, int length, @Nullable Budget budget, @Nullable ShapeChoice choice) {

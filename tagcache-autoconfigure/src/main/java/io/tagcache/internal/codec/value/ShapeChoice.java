@@ -25,6 +25,11 @@ final class ShapeChoice {
         return rejected.add(shape);
     }
 
+    /** Returns whether every class has its preferred shape. */
+    boolean isDefault() {
+        return rejected.isEmpty() && !whole;
+    }
+
     boolean isRejected(Shape shape) {
         return rejected.contains(shape);
     }

@@ -57,14 +57,20 @@ public final class Values {
 
     /** Throws {@link UnstorableValueException} for a value that would change or is too large. */
     public byte[] encode(@Nullable Object value) {
+        return encodeToRetain(value).bytes();
+    }
+
+    /** Does the same for a value that is to be {@linkplain #retain retained} next. */
+    public EncodedValue encodeToRetain(@Nullable Object value) {
         if (value == null || value instanceof NullValue) {
-            return new byte[] {value == null ? NULL : NULL_VALUE};
+            return new EncodedValue(new byte[] {value == null ? NULL : NULL_VALUE}, null);
         }
         try (Budget budget = new Budget(maxBytes)) {
             UnloadedAssociation.refuseAlone(value);
-            byte[] bytes = format.encode(value, HEADER, budget);
+            EncodedValue encoded = format.encode(value, HEADER, budget);
+            byte[] bytes = encoded.bytes();
             ByteBuffer.wrap(bytes).put(format.id()).putInt(checksum(bytes, 0, bytes.length));
-            return bytes;
+            return encoded;
         } catch (RuntimeException | LinkageError | StackOverflowError e) {
             Refusal refusal = Refusal.of(e);
             throw new UnstorableValueException("Cannot cache a "
@@ -101,11 +107,16 @@ public final class Values {
      * large, the prototype keeps the array and decodes it for each caller.
      */
     public Prototype retain(byte[] bytes, int offset, int length) {
+        return retain(bytes, offset, length, null);
+    }
+
+    /** Does the same, and takes over the {@link EncodedValue#readBack} of these bytes if there is one. */
+    public Prototype retain(byte[] bytes, int offset, int length, @Nullable Object readBack) {
         Budget budget = new Budget(maxBytes);
         try (budget) {
             budget.spend(length);
             ShapeChoice choice = new ShapeChoice();
-            Object value = decode(bytes, offset, length, budget, choice);
+            Object value = readBack != null ? readBack : decode(bytes, offset, length, budget, choice);
             if (value == null) {
                 return new CopyPlan.Shared(null, 24);
             }

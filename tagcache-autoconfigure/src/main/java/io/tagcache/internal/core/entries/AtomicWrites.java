@@ -79,7 +79,7 @@ public final class AtomicWrites {
     }
 
     private Fill.Outcome swap(EntryKey key, Hit current, @Nullable Object value, CallContext call) {
-        byte[] bytes = cache.writer().encode(value);
+        byte[] bytes = cache.writer().encode(value).bytes();
         Entry entry = new Entry(current.header().rewritten(bytes.length), bytes);
         if (call.transaction() != null) {
             call.await(overwrites.ofGivenValue(call).put(new KeyInCache(cache, key, null), entry, Collected.NOTHING));

@@ -3,6 +3,7 @@ package io.tagcache.internal.core.entries;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.tagcache.UnstorableValueException;
+import io.tagcache.internal.codec.value.EncodedValue;
 import io.tagcache.internal.codec.value.Values;
 import io.tagcache.internal.core.calls.CallContext;
 import io.tagcache.internal.core.dependencies.Collected;
@@ -86,7 +87,7 @@ public final class CacheWriter {
         ids.addAll(key.aliasTags(policy));
         ids.remove(key.key().id());
 
-        byte[] bytes = encode(value);
+        EncodedValue encoded = encode(value);
         Header header = new Header(
                 Header.newToken(),
                 List.copyOf(ids),
@@ -94,8 +95,8 @@ public final class CacheWriter {
                 System.nanoTime(),
                 collected.limit(ttlOf(key, value, policy)),
                 policy.staleIfError(),
-                bytes.length);
-        return new Entry(header, bytes);
+                encoded.bytes().length);
+        return new Entry(header, encoded);
     }
 
     long ttlOf(KeyInCache key, @Nullable Object value, EntryPolicy policy) {
@@ -105,13 +106,13 @@ public final class CacheWriter {
                         settings.ttl().apply(Objects.requireNonNullElse(key.given(), SimpleKey.EMPTY), value));
     }
 
-    byte[] encode(@Nullable Object value) {
+    EncodedValue encode(@Nullable Object value) {
         if (value == null && !settings.cacheNullValues()) {
             throw new UnstorableValueException(
                     "Cache '" + cache + "' does not allow null values: its cache-null-values is false");
         }
         // RedisCache, too, reads Spring's marker for null back as null.
-        return values.encode(value instanceof NullValue && settings.cacheNullValues() ? null : value);
+        return values.encodeToRetain(value instanceof NullValue && settings.cacheNullValues() ? null : value);
     }
 
     private void checkCount(boolean tooMany) {
@@ -132,13 +133,12 @@ public final class CacheWriter {
 
     /**
      * Caches a loaded entry with no wait for the store, and returns false if it cannot. Under a lease the node's copy of the
-     * log is a fence by itself, so the near copy is served from now on. Other nodes wait on the load lock until the fill lands.
+     * log is a fence by itself, so the near copy is served from now on. Other nodes wait on the load lock, if there is one, until the fill lands.
      */
     public boolean storeLater(Fill fill) {
-        // A key that was evicted while this node used it is probably in use on the others too.
-        boolean urgent = near.holdsEvicted(fill.key());
-        boolean queued = fill.lock() != Store.NO_LOCK
-                && near.log().isLeased(System.nanoTime())
+        // Other nodes may be about to load a key that has no lock, or that was evicted while this node used it.
+        boolean urgent = fill.lock() == Store.NO_LOCK || near.holdsEvicted(fill.key());
+        boolean queued = near.log().isLeased(System.nanoTime())
                 && reader.keepNear(fill.key(), fill.entry(), fill.stamp())
                 && store.fillLater(fill, urgent, result -> discardUnlessStored(fill, result));
         if (queued) {

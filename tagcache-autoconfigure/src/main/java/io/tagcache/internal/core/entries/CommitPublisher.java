@@ -15,6 +15,7 @@ import io.tagcache.internal.transaction.EnclosingLoad;
 import io.tagcache.internal.transaction.StagedEntry;
 import io.tagcache.internal.transaction.TransactionHost;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -128,7 +129,13 @@ public final class CommitPublisher implements TransactionHost {
 
     /** A load is fenced by the transaction's own evictions too: it may have come before the write that they are for. */
     private CompletableFuture<?> store(List<StagedEntry> entries, Receipt evictions, CallContext call) {
-        return RoundTrip.send(store, entries, staged -> {
+        List<StagedEntry> awaited = new ArrayList<>();
+        for (StagedEntry staged : entries) {
+            if (staged.isPut() || !caches.apply(staged.cache()).writer().storeLater(staged.fill())) {
+                awaited.add(staged);
+            }
+        }
+        return RoundTrip.send(store, awaited, staged -> {
             CacheWriter writer = caches.apply(staged.cache()).writer();
             Fill fill = staged.fill();
             return staged.isPut()

@@ -27,6 +27,9 @@ public final class HitReader {
     private static final Log logger = LogFactory.getLog(HitReader.class);
     private static final long WARNING_PAUSE = Duration.ofMinutes(1).toNanos();
 
+    /** A miss that was not expected costs a round trip, and a hit that was not expected only a lock to release. */
+    private static final int READS_AFTER_A_MISS = 16;
+
     private final String cache;
     private final NearCache near;
     private final Values values;
@@ -39,8 +42,8 @@ public final class HitReader {
     /** Whether near entries are copies of remote ones, rather than the entries themselves. */
     private final boolean copiesNear;
 
-    /** Whether the last read missed. A lost update costs a round trip at most. */
-    private boolean cold;
+    /** For how many more reads the last miss counts. A lost update costs a round trip at most. */
+    private int missExpectedFor;
 
     private volatile long nextWarning = System.nanoTime();
 
@@ -100,8 +103,8 @@ public final class HitReader {
     public @Nullable Hit stored(
             EntryKey key, Found found, Stamp asOf, boolean shared, EntryPolicy policy, CallContext call) {
         Entry entry = found.entry();
-        if (cold != (entry == null)) {
-            cold = entry == null;
+        if (entry == null || missExpectedFor > 0) {
+            missExpectedFor = entry == null ? READS_AFTER_A_MISS : missExpectedFor - 1;
         }
         if (entry == null) {
             return miss(
@@ -232,9 +235,9 @@ public final class HitReader {
         return null;
     }
 
-    /** Returns whether a read will probably miss, so that it should ask for the load lock at once. */
+    /** Returns whether a read may well miss, so that it should ask for the load lock at once. */
     public boolean expectsMiss(EntryKey key) {
-        return cold || (copiesNear && near.holdsEvicted(key));
+        return missExpectedFor > 0 || (copiesNear && near.holdsEvicted(key));
     }
 
     /** Refuses valid entries whose tags may not show all that has changed. It is asked on the calling thread. */

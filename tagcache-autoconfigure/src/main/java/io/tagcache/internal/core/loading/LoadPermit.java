@@ -79,6 +79,7 @@ public final class LoadPermit {
     boolean fillLater(Entry entry, Stamp asOf) {
         long checkedAt = System.nanoTime();
         if (call.transaction() != null
+                || lock == Store.NO_LOCK
                 || !key.cache().writer().storeLater(new Fill(key.key(), entry, asOf, Set.of(), replaces, lock))) {
             return false;
         }
