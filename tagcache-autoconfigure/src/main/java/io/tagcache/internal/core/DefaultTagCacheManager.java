@@ -15,7 +15,6 @@ import io.tagcache.internal.core.entries.CommitPublisher;
 import io.tagcache.internal.core.entries.HitReader;
 import io.tagcache.internal.core.entries.Overwrites;
 import io.tagcache.internal.core.evicting.Evictor;
-import io.tagcache.internal.core.evicting.PlannedEviction;
 import io.tagcache.internal.core.loading.ReadFlow;
 import io.tagcache.internal.core.loading.ReadFlows;
 import io.tagcache.internal.core.loading.ReadRequest;
@@ -40,14 +39,11 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
-import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.ResolvableType;
 import org.springframework.transaction.ReactiveTransactionManager;
 import org.springframework.transaction.TransactionExecutionListener;
 import org.springframework.transaction.TransactionManager;
-import reactor.util.context.ContextView;
 
 /** The manager, and the way into the core for the layers above it. It owns the store, and closes it. */
 public final class DefaultTagCacheManager implements TagCacheManager, AutoCloseable {
@@ -168,7 +164,7 @@ public final class DefaultTagCacheManager implements TagCacheManager, AutoClosea
 
     @Override
     public void evictTags(Collection<String> tags) {
-        CallContext call = blockingCall();
+        CallContext call = callers.blockingCall();
         call.await(evictTags(tags, call));
     }
 
@@ -191,7 +187,7 @@ public final class DefaultTagCacheManager implements TagCacheManager, AutoClosea
         List<String> ids = new ArrayList<>(List.of(TagIds.EVERYTHING));
         // The first id does the emptying. Those of the known caches let the sweeper find their entries' memory.
         caches.values().forEach(cache -> ids.add(cache.core().id()));
-        CallContext call = blockingCall();
+        CallContext call = callers.blockingCall();
         call.await(evictor.evict("all", ids, List.of(), call));
     }
 
@@ -201,10 +197,8 @@ public final class DefaultTagCacheManager implements TagCacheManager, AutoClosea
         return verifier == null ? flow.run() : verifier.run(flow);
     }
 
-    /** Runs a method that writes, and then its evictions, so that other nodes make those if this one dies in between. */
-    public <T> CompletableFuture<T> underIntent(
-            Supplier<PlannedEviction> plan, CallContext call, Supplier<CompletableFuture<T>> write) {
-        return evictor.underIntent(plan, call, write);
+    public Evictor evictor() {
+        return evictor;
     }
 
     /** Lets values of a declared return type be decoded. */
@@ -212,29 +206,8 @@ public final class DefaultTagCacheManager implements TagCacheManager, AutoClosea
         values.allow(type);
     }
 
-    /** Begins a call that waits on this thread, in its load and its transaction. */
-    public CallContext blockingCall() {
-        return callers.blockingCall();
-    }
-
-    /** Begins the call of a future, which must end with {@link CallContext#leave}, as must the next two. */
-    public CallContext futureCall() {
-        return callers.futureCall();
-    }
-
-    /** Begins the call of a subscriber. */
-    public CallContext subscriberCall(ContextView subscriber) {
-        return callers.subscriberCall(subscriber, true, UnaryOperator.identity());
-    }
-
-    /**
-     * Begins the call of a coroutine.
-     *
-     * @param mayWait whether its thread waits as a subscriber's does, or never
-     * @param threadState gives a step the coroutine's thread-locals
-     */
-    public CallContext suspendingCall(ContextView subscriber, boolean mayWait, UnaryOperator<Runnable> threadState) {
-        return callers.subscriberCall(subscriber, mayWait, threadState);
+    public Callers callers() {
+        return callers;
     }
 
     /** Begins a call through another library's interceptor, given what to do with a key or value that is refused. */

@@ -72,44 +72,22 @@ record BatchCall(
 
     @Override
     public CompletableFuture<Outcome> run(CallContext call, MethodBody body) {
-        MapEntries binding = new MapEntries(this);
-        MethodLoader loader = new MethodLoader(plan, wanted, binding, body);
-        return loader.request(null, !cached, call).thenApply(result -> {
-            Outcome own = cached ? null : loader.ownOutcome(result);
-            if (own != null) {
-                return own;
-            }
-            return result.failure() == null
-                    ? Outcome.of(plan.adapter().fromCache(toMap(result.values(), binding.unasked)))
-                    : Outcome.failed(result.failure());
-        });
-    }
-
-    private Map<Object, Object> toMap(List<@Nullable Object> found, Map<Object, Object> unasked) {
-        Map<Object, Object> values = CollectionUtils.newLinkedHashMap(nearValues.size());
-        Iterator<@Nullable Object> next = found.iterator();
-        nearValues.forEach((element, near) -> {
-            Object value = near == CacheCore.MISS ? next.next() : near;
-            if (value != null) {
-                values.put(element, value);
-            }
-        });
-        unasked.forEach(values::putIfAbsent);
-        return values;
+        return new MapEntries(this, body).request(null, !cached, !cached, call);
     }
 
     /** Binds each value to an element of the argument, and to its entry in the method's map. */
-    private static final class MapEntries implements MethodLoader.Binding {
+    private static final class MapEntries extends MethodLoader {
 
-        final Map<Object, Object> unasked = new LinkedHashMap<>();
+        private final Map<Object, Object> unasked = new LinkedHashMap<>();
         private final BatchCall call;
 
-        MapEntries(BatchCall call) {
+        MapEntries(BatchCall call, MethodBody body) {
+            super(call.plan, call.wanted, body);
             this.call = call;
         }
 
         @Override
-        public MethodInvocation invocationFor(List<Integer> missing) {
+        MethodInvocation invocationFor(List<Integer> missing) {
             return call.cached ? call.argument.narrow(call.invocation, elementsAt(missing)) : call.invocation;
         }
 
@@ -121,9 +99,9 @@ record BatchCall(
         }
 
         @Override
-        public Computed describe(List<Integer> missing, Outcome outcome, Load load) {
+        Computed describe(List<Integer> missing, Outcome outcome, Load load) {
             // A copy, since some maps throw when they are asked for null or for a key of another type.
-            Map<Object, Object> found = call.plan.adapter().toCache(outcome.value()) instanceof Map<?, ?> map
+            Map<Object, Object> found = plan.adapter().toCache(outcome.value()) instanceof Map<?, ?> map
                     ? new LinkedHashMap<>(map)
                     : new HashMap<>();
             if (call.cached) {
@@ -147,8 +125,7 @@ record BatchCall(
                 }
             });
             if (!unasked.isEmpty()) {
-                call.plan
-                        .problems()
+                plan.problems()
                         .warn(
                                 "returned keys that it was not asked for, and they are not cached",
                                 "Key the Map by the elements of the argument.");
@@ -156,8 +133,22 @@ record BatchCall(
         }
 
         @Override
-        public MethodLoader.Binding forReload() {
-            return new MapEntries(call);
+        MethodLoader again(MethodBody body) {
+            return new MapEntries(call, body);
+        }
+
+        @Override
+        Object assemble(List<@Nullable Object> found) {
+            Map<Object, Object> values = CollectionUtils.newLinkedHashMap(call.nearValues.size());
+            Iterator<@Nullable Object> next = found.iterator();
+            call.nearValues.forEach((element, near) -> {
+                Object value = near == CacheCore.MISS ? next.next() : near;
+                if (value != null) {
+                    values.put(element, value);
+                }
+            });
+            unasked.forEach(values::putIfAbsent);
+            return values;
         }
     }
 }

@@ -26,7 +26,7 @@ final class BlockingAdapter extends ReturnAdapter {
     @Override
     @Nullable
     Object run(AnnotatedCall annotated, DefaultTagCacheManager manager) throws Throwable {
-        CallContext call = manager.blockingCall();
+        CallContext call = manager.callers().blockingCall();
         return call.await(annotated.run(call, BlockingAdapter::call)).get();
     }
 

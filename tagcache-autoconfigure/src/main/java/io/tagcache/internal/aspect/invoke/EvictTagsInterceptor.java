@@ -109,7 +109,7 @@ public final class EvictTagsInterceptor implements MethodInterceptor {
 
         @Override
         public CompletableFuture<Outcome> run(CallContext call, MethodBody body) {
-            return manager.obtain().underIntent(this::plan, call, () -> writeAndEvict(call, body));
+            return manager.obtain().evictor().underIntent(this::plan, call, () -> writeAndEvict(call, body));
         }
 
         private PlannedEviction plan() {

@@ -31,7 +31,7 @@ final class FutureAdapter extends ReturnAdapter {
 
     @Override
     Object run(AnnotatedCall annotated, DefaultTagCacheManager manager) throws Throwable {
-        CallContext call = manager.futureCall();
+        CallContext call = manager.callers().futureCall();
         CompletableFuture<@Nullable Object> returned = new CompletableFuture<>();
         FutureBody body = new FutureBody();
         CompletableFuture<Outcome> ended =

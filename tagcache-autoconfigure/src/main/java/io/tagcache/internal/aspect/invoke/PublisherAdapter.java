@@ -12,6 +12,7 @@ import java.util.Queue;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.UnaryOperator;
 import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
@@ -113,7 +114,7 @@ sealed class PublisherAdapter extends ReturnAdapter permits SuspendAdapter {
     }
 
     CallContext begin(MethodInvocation invocation, DefaultTagCacheManager manager, ContextView subscriber) {
-        return manager.subscriberCall(subscriber);
+        return manager.callers().subscriberCall(subscriber, true, UnaryOperator.identity());
     }
 
     /** {@return the invocation that runs the method as part of the load} */

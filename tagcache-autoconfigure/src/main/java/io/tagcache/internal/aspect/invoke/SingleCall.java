@@ -76,6 +76,7 @@ record SingleCall(
         return evictions
                 .before()
                 .thenCompose(early -> plan.manager()
+                        .evictor()
                         .underIntent(
                                 () -> evictions.plan(plan.adapter().isBlocking()),
                                 call,
@@ -86,7 +87,7 @@ record SingleCall(
     }
 
     private CompletableFuture<Outcome> load(CallContext call, MethodBody body) {
-        MethodLoader loader = new MethodLoader(plan, List.of(wanted), new WholeResult(this, puts), body);
+
         CacheCore putsInto = puts.isEmpty()
                 ? null
                 : Operation.coreOf(
@@ -94,15 +95,7 @@ record SingleCall(
         boolean alwaysLoads = putsInto != null
                 && !wanted.keys().isEmpty()
                 && puts.stream().anyMatch(put -> put.bound().mayPut());
-        return loader.request(putsInto, alwaysLoads, call).thenApply(result -> {
-            Outcome own = loader.ownOutcome(result);
-            if (own != null) {
-                return own;
-            }
-            return result.failure() == null
-                    ? Outcome.of(plan.adapter().fromCache(result.values().get(0)))
-                    : Outcome.failed(result.failure());
-        });
+        return new WholeResult(this, puts, body).request(putsInto, alwaysLoads, true, call);
     }
 
     @Override
@@ -136,30 +129,30 @@ record SingleCall(
     }
 
     /** Binds the one value to the method's whole result. */
-    private static final class WholeResult implements MethodLoader.Binding {
+    private static final class WholeResult extends MethodLoader {
 
         private final SingleCall call;
-        private final MethodPlan plan;
+
         private final List<PendingPut> puts;
 
-        WholeResult(SingleCall call, List<PendingPut> puts) {
+        WholeResult(SingleCall call, List<PendingPut> puts, MethodBody body) {
+            super(call.plan, List.of(call.wanted), body);
             this.call = call;
-            this.plan = call.plan;
             this.puts = puts;
         }
 
         @Override
-        public MethodInvocation invocationFor(List<Integer> missing) {
+        MethodInvocation invocationFor(List<Integer> missing) {
             return call.invocation;
         }
 
         @Override
-        public boolean isInCallersScope() {
+        boolean isInCallersScope() {
             return puts.stream().allMatch(put -> put.isUnchanged(plan));
         }
 
         @Override
-        public Computed describe(List<Integer> missing, Outcome outcome, Load load) {
+        Computed describe(List<Integer> missing, Outcome outcome, Load load) {
             boolean returned = outcome.error() == null;
             Object cached = plan.adapter().toCache(outcome.value());
             List<Computed.Put> overwrites = new ArrayList<>();
@@ -191,8 +184,14 @@ record SingleCall(
         }
 
         @Override
-        public MethodLoader.Binding forReload() {
-            return new WholeResult(call, List.of());
+        MethodLoader again(MethodBody body) {
+            return new WholeResult(call, List.of(), body);
+        }
+
+        @Override
+        @Nullable
+        Object assemble(List<@Nullable Object> values) {
+            return values.get(0);
         }
     }
 }

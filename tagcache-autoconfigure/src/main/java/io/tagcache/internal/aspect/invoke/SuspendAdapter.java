@@ -60,7 +60,8 @@ final class SuspendAdapter extends PublisherAdapter {
     @Override
     CallContext begin(MethodInvocation invocation, DefaultTagCacheManager manager, ContextView subscriber) {
         CoroutineContext caller = continuationOf(invocation).getContext();
-        return manager.suspendingCall(subscriber, borrowsItsThread(caller), step -> withThreadState(caller, step));
+        return manager.callers()
+                .subscriberCall(subscriber, borrowsItsThread(caller), step -> withThreadState(caller, step));
     }
 
     /**

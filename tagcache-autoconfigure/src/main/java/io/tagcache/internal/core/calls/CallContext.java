@@ -235,21 +235,6 @@ public final class CallContext {
         return answer.whenCompleteAsync((value, error) -> awaitedAnswers--, executor);
     }
 
-    /** Runs a step when {@link #resume} would, with one future less. The step is given the answer's failure, if any. */
-    public void whenAnswered(CompletableFuture<?> answer, Consumer<@Nullable Throwable> step) {
-        if (isReady(answer)) {
-            answer.whenComplete((value, error) -> step.accept(error));
-            return;
-        }
-        awaitedAnswers++;
-        answer.whenCompleteAsync(
-                (value, error) -> {
-                    awaitedAnswers--;
-                    step.accept(error);
-                },
-                executor);
-    }
-
     /** Completes a wait at the given time at the latest. */
     public void limitWait(CompletableFuture<Object> wait, long until) {
         executor.limitWait(wait, until);

@@ -156,7 +156,7 @@ public final class ReadFlow {
         if (failure == null && !asking.isEmpty()) {
             CompletableFuture<?> answers = RoundTrip.send(store, asking, KeyLookup::send);
             call.waitInPlace(answers);
-            call.whenAnswered(answers, error -> proceed(asking, error));
+            call.resume(answers).whenComplete((answered, error) -> proceed(asking, error));
             return true;
         }
         if (failure == null && (missing || (request.alwaysLoads() && !hasRunLoader))) {
@@ -197,7 +197,7 @@ public final class ReadFlow {
         waits.add(call.gaveUp());
         wait = CompletableFuture.anyOf(waits.toArray(CompletableFuture[]::new));
         call.limitWait(wait, until);
-        call.whenAnswered(wait, cutShort -> proceed(List.of(), null));
+        call.resume(wait).whenComplete((report, cutShort) -> proceed(List.of(), null));
     }
 
     /** Acts on a lookup that has ended with nothing to load. */
