@@ -8,30 +8,27 @@ import io.tagcache.testing.NodeProcess;
 import io.tagcache.testing.Redis;
 import io.tagcache.testing.RedisCluster;
 import io.tagcache.testing.RedisServer;
-import java.io.File;
-import java.nio.file.Path;
+import io.tagcache.testing.ReleasedBuild;
 import java.util.List;
-import java.util.Objects;
 import java.util.UUID;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.CsvSource;
 
-/** Run by {@code scripts/upgrade-test}, which builds the released commit. Its name keeps it out of the test suite. */
+/** Run by {@code scripts/upgrade-test}, which builds the released commits. Its name keeps it out of the test suite. */
 class RollingUpgradeCheck {
 
-    private final String releasedClasses = Objects.requireNonNull(System.getProperty("tagcache.released.classes"));
-
     @ParameterizedTest
-    @ValueSource(booleans = {false, true})
-    void nodesOfBothVersionsReadAndEvictEachOthersEntries(boolean cluster) {
+    @CsvSource({"e66455f, false", "e66455f, true", "63539e6, false", "63539e6, true"})
+    void nodesOfBothVersionsReadAndEvictEachOthersEntries(String commit, boolean cluster) {
+        ReleasedBuild build = new ReleasedBuild(commit);
         Redis redis = cluster ? RedisCluster.shared() : RedisServer.shared();
         Node.Builder nodes = Node.on(redis).patient().beans(Shop.Products.class, Shop.class);
-        try (NodeProcess released = nodes.fork("-cp", releasedClassPath());
+        try (NodeProcess released = build.fork(nodes);
                 NodeProcess current = nodes.fork()) {
-            assertThat(released.call("version of")).startsWith(releasedClasses);
-            assertThat(current.call("version of")).doesNotStartWith(releasedClasses);
+            assertThat(released.call("version of")).startsWith(build.directory().toString());
+            assertThat(current.call("version of"))
+                    .doesNotStartWith(build.directory().toString());
             String untouched = sharedEntry(released, current);
 
             for (String eviction : List.of("tag", "key", "put")) {
@@ -51,6 +48,30 @@ class RollingUpgradeCheck {
                 // The new node bypasses the cache while it waits for the dead one, and evicts for it once more.
                 await().until(() -> released.call("read " + orphaned + " new").equals("new")
                         && next.cache("products").get(orphaned) != null);
+            }
+        }
+    }
+
+    @Test
+    void eachOfThreeVersionsEvictsWhatAllOfThemHaveRead() {
+        Node.Builder nodes = Node.on(RedisServer.shared()).patient().beans(Shop.Products.class, Shop.class);
+        try (NodeProcess first = new ReleasedBuild("e66455f").fork(nodes);
+                NodeProcess second = new ReleasedBuild("63539e6").fork(nodes);
+                NodeProcess current = nodes.fork()) {
+            List<NodeProcess> all = List.of(first, second, current);
+            for (NodeProcess loader : all) {
+                for (NodeProcess evictor : all) {
+                    for (String eviction : List.of("tag", "key")) {
+                        String id = sharedEntry(loader, current);
+                        all.forEach(node -> node.call("read " + id + " old"));
+
+                        evictor.call(eviction + " " + id);
+
+                        assertThat(all)
+                                .allSatisfy(node -> assertThat(node.call("read " + id + " new"))
+                                        .isEqualTo("new"));
+                    }
+                }
             }
         }
     }
@@ -75,11 +96,5 @@ class RollingUpgradeCheck {
             assertThat(reader.call("read " + id + " reloaded")).isEqualTo("old");
         }
         return id;
-    }
-
-    private String releasedClassPath() {
-        return Stream.of(System.getProperty("java.class.path").split(File.pathSeparator, -1))
-                .map(entry -> Path.of(entry).endsWith("target/classes") ? releasedClasses : entry)
-                .collect(Collectors.joining(File.pathSeparator));
     }
 }
