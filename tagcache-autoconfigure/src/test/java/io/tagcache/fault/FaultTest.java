@@ -28,6 +28,11 @@ class FaultTest {
     private final List<Long> heap = new ArrayList<>();
     private final List<Long> redisMemory = new ArrayList<>();
 
+    /** tagcache-jdbc runs this test on an application that names no tags. */
+    Class<? extends Rows> application() {
+        return Rows.class;
+    }
+
     @Test
     void nothingEvictedIsServedAndNoCallFailsWhileEverythingBreaks(@TempDir Path histories, @TempDir Path settings)
             throws IOException {
@@ -35,7 +40,7 @@ class FaultTest {
         Faults faults;
         try (Deployment redis = Deployment.start(
                         TOPOLOGY, "--aclfile", Fleet.writeAclFile(settings).toString());
-                Fleet fleet = new Fleet(redis.redis(), histories, SEED, WRITE_PAUSE_MILLIS)) {
+                Fleet fleet = new Fleet(redis.redis(), histories, SEED, WRITE_PAUSE_MILLIS, application())) {
             fleet.awaitWarm();
             faults = new Faults(redis, fleet, SEED);
             while ((faults.count() < FAULTS

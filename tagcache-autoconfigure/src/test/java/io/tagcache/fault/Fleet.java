@@ -26,6 +26,7 @@ final class Fleet implements AutoCloseable {
     private final Redis redis;
     private final Path histories;
     private final long seed;
+    private final Class<? extends Rows> rows;
     private final int databasePort = RedisServer.freePort();
     private final Background<NodeProcess> database = Background.call(() -> Database.start(databasePort));
     private final List<Background<NodeProcess>> nodes = new ArrayList<>();
@@ -33,7 +34,8 @@ final class Fleet implements AutoCloseable {
     private final Map<String, Long> totalsOfTheDead = new HashMap<>();
     private int launches;
 
-    Fleet(Redis redis, Path histories, long seed, int writePause) {
+    Fleet(Redis redis, Path histories, long seed, int writePause, Class<? extends Rows> rows) {
+        this.rows = rows;
         this.writePause = writePause;
         this.redis = redis;
         this.histories = histories;
@@ -115,7 +117,7 @@ final class Fleet implements AutoCloseable {
         int id = SIZE * launches++ + place;
         Node.Builder node = Node.on(redis)
                 .jdbc()
-                .beans(Rows.class, Pages.class, IoThread.class, Crash.class, Worker.class)
+                .beans(rows, Pages.class, IoThread.class, Crash.class, Worker.class)
                 .properties("tagcache.key-prefix=fault", "tagcache.near.enabled=" + (place < SIZE - 1))
                 .properties("spring.data.redis.username=" + user(place), "spring.data.redis.password=secret")
                 .properties(

@@ -88,8 +88,12 @@ public class Rows {
     }
 
     private Row countUp(int id) {
+        return crash.written(new Row(id, nextVersion(id)));
+    }
+
+    int nextVersion(int id) {
         String sql = "select version from final table (update item set version = version + 1 where id = ?)";
-        return crash.written(new Row(id, jdbc.queryForObject(sql, Integer.class, id)));
+        return jdbc.queryForObject(sql, Integer.class, id);
     }
 
     /** Now and then holds a row long enough for a write and its eviction to overtake it. */
