@@ -107,7 +107,7 @@ class LoadLockTest {
     }
 
     @Test
-    void loaderThatLostItsLockDoesNotReleaseTheNextHoldersLock() {
+    void loaderThatLostItsLockCausesNoFurtherLoad() {
         application.properties("tagcache.lock.wait=10m", "tagcache.lock.expiry=10m");
         try (Node first = application.start();
                 Node second = application.start()) {
@@ -118,7 +118,9 @@ class LoadLockTest {
             lost.finish();
             first.awaitFills();
 
-            assertThat(locks(first)).hasSize(1);
+            try (Node third = application.start()) {
+                assertThat(third.cache("items").get("key", () -> "third")).isEqualTo("first");
+            }
             holder.finish();
             second.awaitFills();
             assertThat(locks(first)).isEmpty();

@@ -69,6 +69,12 @@ abstract class ProxiedPair extends TwoNodes {
         await().until(() -> isNear(key, tags(TAG)));
     }
 
+    /** Matches a request that stores an entry, whether by a plain command or by a script. */
+    static Predicate<String> fill() {
+        return step("store")
+                .or(Pattern.compile("\r\nSET\r\n\\$\\d+\r\n[^\r]*:1:e\\{").asPredicate());
+    }
+
     static Predicate<String> step(String name) {
         return bytes -> bytes.contains("\r\n" + name + "\r\n");
     }

@@ -36,7 +36,7 @@ class QueuedFillTest {
         other = application.start();
         loader = application.via(proxy).start();
         cache = loader.cache("c");
-        fill = proxy.holdRequest(bytes -> bytes.contains("\r\nfill\r\n"));
+        fill = proxy.holdRequest(ProxiedPair.fill());
     }
 
     @AfterEach
@@ -67,7 +67,7 @@ class QueuedFillTest {
     }
 
     @Test
-    void evictionThatOvertakesTheFillRemovesTheNearCopyAndStopsTheFill() {
+    void evictionThatOvertakesTheFillRemovesTheNearCopyAndEndsTheEntry() {
         cache.get("key", tags("tag"), () -> "old");
         fill.awaitReached();
         // The loader's acknowledgement is held behind its fill, so the eviction cannot return yet.
@@ -77,7 +77,8 @@ class QueuedFillTest {
         eviction.join();
 
         assertThat(cache.get("key")).isNull();
-        assertThat(entries()).isEmpty();
+        assertThat(other.cache("c").get("key")).isNull();
+        await().until(() -> entries().isEmpty());
     }
 
     @Test
@@ -109,13 +110,12 @@ class QueuedFillTest {
     }
 
     @Test
-    void lateFillLeavesTheLockOfAnotherNodeAlone() {
-        cache.get("key", () -> "first");
-        fill.awaitReached();
+    void loadThatStoresNothingLeavesTheLockOfAnotherNodeAlone() {
+        PausedLoad first = PausedLoad.of(cache, "key", tags("tag"), () -> "first");
+        other.manager().evictTags("tag");
         server.lose(loader.prefix() + ":1:l*");
         PausedLoad second = PausedLoad.of(other.cache("c"), "key", tags(), () -> "second");
-
-        fill.open();
+        first.finish();
         loader.awaitFills();
 
         assertThat(server.keys(loader.prefix() + ":1:l*")).hasSize(1);
@@ -170,7 +170,6 @@ class QueuedFillTest {
     @Test
     void shutdownDeliversTheQueue() {
         fill.open();
-        // So many tags take several steps, of which the last would find the connection closed.
         cache.get("key", tags(manyTags(600)), () -> "value");
         loader.close();
 
@@ -182,8 +181,6 @@ class QueuedFillTest {
         // Each entry takes a fifth of the queue. All hold their locks before any fill is sent.
         int callers = 8;
         CountDownLatch loading = new CountDownLatch(callers);
-        Gate attach = proxy.holdRequest(bytes -> bytes.contains("\r\nattach\r\n"));
-        fill.open();
         List<Background<String>> calls = IntStream.range(0, callers)
                 .mapToObj(key -> Background.call(() -> cache.get(key, tags(manyTags(990)), () -> {
                     loading.countDown();
@@ -191,12 +188,12 @@ class QueuedFillTest {
                     return "value";
                 })))
                 .toList();
-        attach.awaitReached();
+        fill.awaitReached();
         await().until(() -> calls.stream().filter(Background::isDone).count() >= 5);
         calls.forEach(Background::nextWait);
 
         assertThat(calls).filteredOn(Background::isDone).hasSize(5);
-        attach.open();
+        fill.open();
         calls.forEach(Background::join);
         await().until(() -> entries().size() == callers);
     }

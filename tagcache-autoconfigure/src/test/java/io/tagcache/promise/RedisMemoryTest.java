@@ -96,6 +96,11 @@ class RedisMemoryTest {
         return server.admin().scard("app:1:s{" + id + "}");
     }
 
+    private static long secondsOfVersion(Node node) {
+        node.awaitFills();
+        return server.admin().ttl("app:1:v{tnews}");
+    }
+
     private static long listed(Node node, String tag) {
         return node.bean(DefaultTagCacheManager.class)
                 .store()
@@ -107,8 +112,8 @@ class RedisMemoryTest {
     void tagWithOneEntryHasNoSetAndItsEvictionStillGivesTheEntryBack() {
         try (Node node = application.start()) {
             fill(node.cache("items"), 100, key -> tags("item:" + key));
-            assertThat(server.admin().exists("app:1:s{titem:7}")).isZero();
             assertThat(listed(node, "item:7")).isOne();
+            assertThat(server.admin().exists("app:1:s{titem:7}")).isZero();
 
             IntStream.range(0, 100).forEach(key -> node.manager().evictTags("item:" + key));
 
@@ -122,6 +127,7 @@ class RedisMemoryTest {
         try (Node node = application.start()) {
             node.cache("items").put("lasting", "value", tags("kept"));
             node.cache("items").put("evicted", "value", tags("kept", "news"));
+            node.awaitFills();
 
             node.manager().evictTags("news");
 
@@ -135,6 +141,7 @@ class RedisMemoryTest {
         try (Node node = application.start()) {
             for (int key = 0; key < 20; key++) {
                 node.cache("items").get(key, tags("news"), () -> "value");
+                node.awaitFills();
                 node.manager().evictTags("news");
             }
 
@@ -148,19 +155,19 @@ class RedisMemoryTest {
             TagCache cache = node.cache("items");
             cache.put("first", "value", tags("news").ttl(Duration.ofMinutes(1)));
             cache.put("first", "value", tags("news").ttl(Duration.ofHours(1)));
-            assertThat(server.admin().ttl("app:1:v{tnews}")).isGreaterThanOrEqualTo(3590);
+            assertThat(secondsOfVersion(node)).isGreaterThanOrEqualTo(3590);
 
             cache.put("second", "value", tags("news").ttl(Duration.ofMinutes(1)));
-            assertThat(server.admin().ttl("app:1:v{tnews}")).isGreaterThanOrEqualTo(3590);
+            assertThat(secondsOfVersion(node)).isGreaterThanOrEqualTo(3590);
 
             cache.put("third", "value", tags("news").ttl(Duration.ofHours(2)));
-            assertThat(server.admin().ttl("app:1:v{tnews}")).isGreaterThanOrEqualTo(7190);
+            assertThat(secondsOfVersion(node)).isGreaterThanOrEqualTo(7190);
 
             // The set outlasts the eviction, and is then long enough for the next entry as it is.
             node.manager().evictTags("news");
             cache.put("first", "value", tags("news").ttl(Duration.ofMinutes(1)));
             cache.put("third", "value", tags("news").ttl(Duration.ofHours(1)));
-            assertThat(server.admin().ttl("app:1:v{tnews}")).isGreaterThanOrEqualTo(3590);
+            assertThat(secondsOfVersion(node)).isGreaterThanOrEqualTo(3590);
         }
     }
 
@@ -170,6 +177,7 @@ class RedisMemoryTest {
         try (Node node = application.start()) {
             long before = dataBytes();
             fill(node.cache("items"), 10_000, key -> tags(Eviction.TAG, "item:" + key, "group:" + key % 10));
+            await().until(() -> setSize("citems") == 9999);
             long filled = dataBytes() - before;
             assertThat(keyCount()).isGreaterThan(10_000);
 
@@ -190,6 +198,7 @@ class RedisMemoryTest {
                 Node other = nodes.start();
                 Node clearing = nodes.via(network).start()) {
             fill(clearing.cache("items"), 1000, key -> tags("item:" + key));
+            clearing.awaitFills();
             other.manager().evictTags("unrelated");
             Gate ownSweep = network.holdRequest(bytes -> bytes.contains("SSCAN"));
 
@@ -281,6 +290,7 @@ class RedisMemoryTest {
                         .beans(Evictor.class)
                         .fork("-Xmx48m", "-XX:+ExitOnOutOfMemoryError")) {
             node.cache("items").put("original", "value", tags("news"));
+            node.awaitFills();
             String[] original = {"app:1:e{kitems:'original'}"};
             for (int from = 0; from < 500_000; from += 10_000) {
                 server.admin().eval(COPY_ENTRY, ScriptOutputType.VALUE, original, "" + from, "" + (from + 9999));

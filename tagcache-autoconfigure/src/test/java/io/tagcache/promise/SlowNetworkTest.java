@@ -6,29 +6,20 @@ import static io.tagcache.promise.Eviction.TAG;
 import static io.tagcache.testing.Waiting.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tagcache.EntryOptions;
 import io.tagcache.internal.core.DefaultTagCacheManager;
 import io.tagcache.internal.store.TagIds;
 import io.tagcache.testing.Background;
 import io.tagcache.testing.Gate;
 import io.tagcache.testing.Node;
+import java.util.List;
 import java.util.function.BooleanSupplier;
-import java.util.function.Predicate;
-import java.util.regex.Pattern;
-import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Races that need one request or reply to be late. */
 class SlowNetworkTest extends ProxiedPair {
-
-    /** Returns this tag and so many others that a fill takes several steps, as every fill does on Cluster. */
-    private EntryOptions manyTags(String tag) {
-        return tags(IntStream.range(0, 600)
-                .mapToObj(i -> i == 0 ? tag : cacheName + i)
-                .toList());
-    }
 
     @ParameterizedTest
     @EnumSource
@@ -51,7 +42,7 @@ class SlowNetworkTest extends ProxiedPair {
         PausedLoad load = PausedLoad.of(there(), "key", tags(TAG), () -> "old");
         String entry = first.prefix() + ":1:e{k" + cacheName + ":'key'}";
         Gate confirmation =
-                proxy.holdReply(SCRIPT_REPLY.and(bytes -> server.admin().exists(entry) == 1));
+                proxy.holdReply(bytes -> bytes.contains("+OK") && server.admin().exists(entry) == 1);
         load.gate().open();
         confirmation.awaitReached();
 
@@ -71,10 +62,8 @@ class SlowNetworkTest extends ProxiedPair {
     void callerThatWaitsForAFillWhichWasEvictedBeforeItArrivedLoadsAgain() {
         PausedLoad load = PausedLoad.of(there(), "key", tags(TAG), () -> "old".repeat(400_000));
         String entry = first.prefix() + ":1:e{k" + cacheName + ":'key'}";
-        Predicate<String> fillsReply =
-                Pattern.compile("(?s)\\*2\r\n:\\d\r\n\\$[1-9].{1,40}").asMatchPredicate();
-        Gate confirmation =
-                proxy.holdReply(fillsReply.and(bytes -> server.admin().exists(entry) == 1));
+        Gate confirmation = proxy.holdReply(
+                bytes -> bytes.equals("+OK\r\n") && server.admin().exists(entry) == 1);
         load.gate().open();
         confirmation.awaitReached();
 
@@ -90,52 +79,86 @@ class SlowNetworkTest extends ProxiedPair {
 
     @ParameterizedTest
     @EnumSource
-    void fillThatIsEvictedAfterItsFenceStoresNothingValid(Eviction eviction) {
-        Gate store = proxy.holdRequest(step("store"));
-        Background<String> load = Background.call(() -> there().get("key", manyTags(TAG), () -> "old"));
-        store.awaitReached();
+    void entryThatIsEvictedDuringItsPromotionIsNotValid(Eviction eviction) {
+        for (String held : List.of("attach", "promote")) {
+            Gate step = proxy.holdRequest(step(held).and(bytes -> bytes.contains(cacheName)));
+            there().get(held, tags(TAG), () -> "old");
+            step.awaitReached();
+            eviction.run(first, cacheName, held);
+            step.open();
+            awaitCaching();
+            awaitFills();
 
+            assertThat(everywhere(held)).isSubsetOf(null, NEW);
+            try (Node newcomer = newcomer()) {
+                assertThat(newcomer.cache(cacheName).get(held, String.class)).isIn(null, NEW);
+            }
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void fillThatArrivesAfterAnEvictionStoresNothingValid(Eviction eviction) {
+        Gate fill = proxy.holdRequest(fill());
+        Background<String> load = Background.call(() -> there().get("key", tags(TAG), () -> "old"));
+        fill.awaitReached();
         eviction.run(first, cacheName, "key");
-        store.open();
+        fill.open();
         load.join();
         awaitFills();
 
         assertThat(everywhere("key")).isSubsetOf(null, NEW);
     }
 
-    @Test
-    void fillThatAnUpdateOvertakesAfterItsFenceStoresNothingEvenIfRedisLosesTheUpdate() {
-        Gate store = proxy.holdRequest(step("store"));
-        Background<String> load = Background.call(() -> there().get("key", manyTags(TAG), () -> "old"));
-        store.awaitReached();
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void lateFillDoesNotUndoAPut(boolean overAnEvictedEntry) {
+        if (overAnEvictedEntry) {
+            here().put("key", "evicted", tags(TAG));
+            first.manager().evictTags(TAG);
+        }
+        Gate fill = proxy.holdRequest(fill());
+        Background<String> load = Background.call(() -> there().get("key", tags(TAG), () -> "old"));
+        fill.awaitReached();
+        here().put("key", NEW);
+        fill.open();
+        load.join();
+        awaitCaching();
 
+        assertThat(everywhere("key")).containsOnly(NEW);
+    }
+
+    @Test
+    void latePutDoesNotUndoALaterOne() {
+        Gate fill = proxy.holdRequest(fill());
+        Background<Object> put = Background.run(() -> there().put("key", "old"));
+        fill.awaitReached();
+        here().put("key", NEW);
+        fill.open();
+        put.join();
+        awaitCaching();
+
+        assertThat(everywhere("key")).containsOnly(NEW);
+    }
+
+    @Test
+    void fillThatAnUpdateOvertakesStoresNothingValidEvenIfRedisLosesTheUpdate() {
+        Gate fill = proxy.holdRequest(fill());
+        Background<String> load = Background.call(() -> there().get("key", tags(TAG), () -> "old"));
+        fill.awaitReached();
         here().putIfAbsent("key", "first");
         here().update("key", String.class, value -> NEW);
         server.lose(first.prefix() + ":1:e*" + cacheName + "*");
-        store.open();
+        fill.open();
         load.join();
         awaitFills();
 
         assertThat(everywhere("key")).isSubsetOf(null, NEW);
-    }
-
-    @Test
-    void fillThatIsEvictedBeforeItsFenceIsNotStored() {
-        Gate attach = proxy.holdRequest(step("attach").or(step("reserve")));
-        Background<String> load = Background.call(() -> there().get("key", manyTags(TAG), () -> "old"));
-        attach.awaitReached();
-
-        first.manager().evictTags(TAG);
-        attach.open();
-        load.join();
-        awaitFills();
-
-        assertThat(everywhere("key")).containsOnlyNulls();
     }
 
     @Test
     void putReachesTheCopiesOfALoadThatGotInAfterItsEviction() {
-        Gate fill = proxy.holdRequest(step("fill"));
+        Gate fill = proxy.holdRequest(fill());
         Background<Object> put = Background.run(() -> there().put("key", NEW));
         fill.awaitReached();
         here().get("key", () -> "loaded");
@@ -150,6 +173,7 @@ class SlowNetworkTest extends ProxiedPair {
     void sweepSparesAnEntryThatIsFilledAgainAfterItWasFoundDead() {
         here().put("key", "old", tags(cacheName, cacheName + "-kept"));
         here().put("witness", "old", tags(cacheName));
+        awaitFills();
         Gate removal = proxy.holdRequest(step("remove").and(bytes -> bytes.contains(cacheName)));
         second.manager().evictTags(cacheName);
         removal.awaitReached();
@@ -163,27 +187,31 @@ class SlowNetworkTest extends ProxiedPair {
     }
 
     @Test
-    void sweepSparesAFillThatIsUnderWay() {
+    void sweepSparesAPromotionThatIsUnderWay() {
         here().put("key", "old", tags(cacheName));
         here().put("witness", "old", tags(cacheName));
+        awaitFills();
         first.manager().evictTags(cacheName);
-        Gate store = proxy.holdRequest(step("store"));
-        Background<String> load = Background.call(() -> there().get("key", manyTags(cacheName), () -> NEW));
-        store.awaitReached();
-
-        await().until(() -> listed(cacheName) == 0);
-        store.open();
-        load.join();
+        Gate promotion = proxy.holdRequest(step("promote").and(bytes -> bytes.contains(cacheName)));
+        there().get("key", tags(cacheName), () -> NEW);
+        promotion.awaitReached();
+        await().until(() ->
+                server.keys(first.prefix() + ":1:e*" + cacheName + "*witness*").isEmpty());
+        promotion.open();
         awaitFills();
 
-        // A node that starts later judges the entry by its versions.
+        try (Node newcomer = newcomer()) {
+            assertThat(newcomer.cache(cacheName).get("key", String.class)).isEqualTo(NEW);
+        }
+    }
+
+    /** Starts a node whose copy of the log does not reach back to the entries, so that it judges them by their versions. */
+    private Node newcomer() {
         first.manager().evictTags("any");
-        try (Node latecomer = Node.on(server)
+        return Node.on(server)
                 .properties("tagcache.key-prefix=" + first.prefix())
                 .patient()
-                .start()) {
-            assertThat(latecomer.cache(cacheName).get("key", String.class)).isEqualTo(NEW);
-        }
+                .start();
     }
 
     private long listed(String tag) {

@@ -92,49 +92,51 @@ class SlowShardTest {
     @Test
     void nothingThatIsReadWhileAnEvictionIsLoggedButNotDoneIsKept() {
         String tag = apart("{t?}", "app:1:control");
-        TagCache cache = second.cache(name);
-        cache.put("child", "old", tags(tag));
+        second.cache(name).put("child", "old", tags(tag));
+        second.awaitFills();
         Gate deletion = hold("UNLINK", "app:1:v{t" + tag + "}");
         Background<Object> eviction = Background.run(() -> first.manager().evictTags(tag));
         deletion.awaitReached();
-        // This returns once the second node has applied the log, the unfinished eviction included.
-        second.manager().evictTags("any");
+        // A node that has the record knows the child to be evicted. One that starts now goes by the child's versions.
+        try (Node newcomer = application.start()) {
+            TagCache cache = newcomer.cache(name);
+            PausedLoad parent = PausedLoad.of(cache, "parent", tags(), () -> cache.get("child", String.class));
+            deletion.open();
+            eviction.join();
 
-        PausedLoad parent = PausedLoad.of(cache, "parent", tags(), () -> cache.get("child", String.class));
-        deletion.open();
-        eviction.join();
-
-        assertThat(parent.finish()).isEqualTo("old");
-        assertThat(cache.get("child")).isNull();
-        assertThat(cache.get("parent")).isNull();
+            assertThat(parent.finish()).isEqualTo("old");
+            assertThat(cache.get("child")).isNull();
+            assertThat(cache.get("parent")).isNull();
+        }
     }
 
     @Test
     void evictionThatWasGivenUpForDeadIsDoneAgain() {
         String tag = apart("{t?}", "app:1:control");
-        TagCache cache = second.cache(name);
-        cache.put("child", "old", tags(tag));
+        second.cache(name).put("child", "old", tags(tag));
+        second.awaitFills();
         Gate deletion = hold("UNLINK", "app:1:v{t" + tag + "}");
         Background<Object> eviction = Background.run(() -> first.manager().evictTags(tag));
         deletion.awaitReached();
-        second.manager().evictTags("any");
+        try (Node newcomer = application.start()) {
+            TagCache cache = newcomer.cache(name);
+            await().until(() -> {
+                cache.get("parent", () -> cache.get("child", String.class));
+                return cache.get("parent") != null;
+            });
+            deletion.open();
+            eviction.join();
 
-        await().until(() -> {
-            cache.get("parent", () -> cache.get("child", String.class));
-            return cache.get("parent") != null;
-        });
-        deletion.open();
-        eviction.join();
-
-        assertThat(cache.get("child")).isNull();
-        assertThat(cache.get("parent")).isNull();
+            assertThat(cache.get("child")).isNull();
+            assertThat(cache.get("parent")).isNull();
+        }
     }
 
     @ParameterizedTest
     @EnumSource
-    void fillThatIsEvictedAfterItsFenceStoresNothingValid(Eviction eviction) {
+    void promotionThatIsEvictedAfterItsFenceLeavesNothingValid(Eviction eviction) {
         String key = apart("{k" + name + ":'?'}", "app:1:control");
-        Gate store = hold("\r\nstore\r\n", "app:1:e{k" + name + ":'" + key + "'}");
+        Gate store = hold("\r\npromote\r\n", "app:1:e{k" + name + ":'" + key + "'}");
         Background<String> load = Background.call(() -> second.cache(name).get(key, tags(Eviction.TAG), () -> "old"));
         store.awaitReached();
 
@@ -148,21 +150,9 @@ class SlowShardTest {
     }
 
     @Test
-    void loadThatOutlastsTheReservationOfItsClaimIsStored() {
-        String reservation = "app:1:r{k" + name + ":'key'}";
-        PausedLoad load = PausedLoad.of(second.cache(name), "key", tags(), () -> "value");
-        await().until(() -> cluster.masterOf(reservation).admin().exists(reservation) == 0);
-
-        load.finish();
-        second.awaitFills();
-
-        assertThat(first.cache(name).get("key", String.class)).isEqualTo("value");
-    }
-
-    @Test
     void fillThatASlowShardHoldsUpForSecondsIsStored() {
         String key = apart("{k" + name + ":'?'}", "app:1:control");
-        Gate store = hold("\r\nstore\r\n", "app:1:e{k" + name + ":'" + key + "'}");
+        Gate store = proxyOf("{k" + name + ":'" + key + "'}").holdRequest(ProxiedPair.fill());
         Background<String> load = Background.call(() -> second.cache(name).get(key, () -> "value"));
         store.awaitReached();
         long heldAt = System.nanoTime();

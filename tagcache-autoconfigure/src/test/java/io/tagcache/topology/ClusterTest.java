@@ -34,6 +34,7 @@ class ClusterTest extends Scene {
         ROWS.forEach(row -> cache(row, reader));
         // A tag has a set from its second entry on.
         IntStream.range(0, 200).forEach(i -> writer.cache(CACHE).put(i, i, EntryOptions.tags("all", "pair" + i / 2)));
+        writer.awaitFills();
         for (String kind : List.of("e", "v", "s")) {
             assertThat(cluster.masters())
                     .allMatch(master -> count(master, writer, kind) > 10, "has keys of kind " + kind);
@@ -52,9 +53,10 @@ class ClusterTest extends Scene {
         RedisCluster cluster = RedisCluster.shared();
         Node node = start(Node.on(cluster).steady());
         cache("lasting", node);
-        EntryOptions brief = EntryOptions.tags("all").ttl(Duration.ofMillis(500));
+        EntryOptions brief = EntryOptions.tags("all").ttl(Duration.ofSeconds(3));
 
         IntStream.range(0, 600).forEach(i -> node.cache(CACHE).get(i, brief, () -> i));
+        node.awaitFills();
 
         String set = cluster.keys(node.prefix() + ":*:s{tall}").get(0);
         await().until(() -> cluster.masterOf(set).admin().scard(set) < 50);

@@ -9,6 +9,7 @@ import io.tagcache.internal.store.Header;
 import io.tagcache.internal.store.Stamp;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,6 +21,9 @@ import org.jspecify.annotations.Nullable;
  * 16  tags         4      36  ttl        8          the tags' ids, joined
  * 20  size of ids  4      44  grace      8          the value
  * </pre>
+ *
+ * <p>A <em>young</em> entry has zeros for versions, and its key's id as its last tag, so that a node of any version that asks
+ * the log about its tags finds an eviction of the key too. Its {@link Header} leaves that tag out.
  *
  * <p>A tag's version key holds those 8 bytes, and then the id of the tag's first member, if it has one.
  */
@@ -34,40 +38,45 @@ final class EntryFormat {
         this.clock = clock;
     }
 
-    /** Returns an entry's bytes, with blank versions. */
-    byte[] bytes(Entry entry, Stamp validAsOf, byte[] ids) {
+    /** Returns the bytes of a young entry. */
+    byte[] young(String keyId, Entry entry, Stamp validAsOf) {
         Header header = entry.header();
-        int idsAt = FIXED_SIZE + header.tags().size() * VERSION_SIZE;
-        return ByteBuffer.allocate(idsAt + ids.length + header.size())
+        String ids = KeyLayout.join(List.of(KeyLayout.join(header.tags()), keyId));
+        return write(header, validAsOf, new long[header.tags().size() + 1], ids, entry.value());
+    }
+
+    /** Returns the bytes of a promoted entry, up to its value. */
+    byte[] promoted(Header header, Stamp validAsOf, long[] versions) {
+        return write(header, validAsOf, versions, KeyLayout.join(header.tags()), new byte[0]);
+    }
+
+    private byte[] write(Header header, Stamp validAsOf, long[] versions, String joinedIds, byte[] value) {
+        byte[] ids = joinedIds.getBytes(UTF_8);
+        ByteBuffer out = ByteBuffer.allocate(FIXED_SIZE + versions.length * VERSION_SIZE + ids.length + value.length)
                 .putLong(header.token())
                 .putLong(validAsOf.epoch())
-                .putInt(header.tags().size())
+                .putInt(versions.length)
                 .putInt(ids.length)
                 .putInt(header.ownTags())
                 .putLong(clock.toServerMillis(header.storedAt()))
                 .putLong(NANOSECONDS.toMillis(header.ttl()))
                 .putLong(NANOSECONDS.toMillis(header.grace()))
-                .putLong(validAsOf.seq())
-                .position(idsAt)
-                .put(ids)
-                .put(entry.value())
-                .array();
+                .putLong(validAsOf.seq());
+        for (long version : versions) {
+            out.putLong(version);
+        }
+        return out.put(ids).put(value).array();
     }
 
-    /** Returns where an entry has the version of its tag number {@code index}. */
-    static int versionOffset(int index) {
-        return FIXED_SIZE + index * VERSION_SIZE;
+    /** Returns for how many more milliseconds the entry is to be kept, which is at least one. */
+    static long lifeOf(Header header) {
+        long age = System.nanoTime() - header.storedAt();
+        return Math.max(1, NANOSECONDS.toMillis(header.ttl() + header.grace() - age) + 1);
     }
 
-    static void setVersion(byte[] entry, int index, long version) {
-        ByteBuffer.wrap(entry).putLong(versionOffset(index), version);
-    }
-
-    /** Returns version number {@code index} of a script's reply, or 0 if it has none. */
-    static long version(byte[] versions, int index) {
-        return versions.length < (index + 1) * VERSION_SIZE
-                ? 0
-                : ByteBuffer.wrap(versions).getLong(index * VERSION_SIZE);
+    /** Takes the bytes of an entry that has a {@link #header}. */
+    static boolean isYoung(byte[] entry) {
+        return ByteBuffer.wrap(entry).getLong(FIXED_SIZE) == 0;
     }
 
     /** Returns the id in the value of a version key, which is empty if it has none. */
@@ -76,6 +85,7 @@ final class EntryFormat {
         return new String(version, from, version.length - from, UTF_8);
     }
 
+    /** Returns the token that an entry or a version begins with. */
     static long token(byte[] entry) {
         return entry.length < Long.BYTES
                 ? Header.NO_TOKEN
@@ -86,10 +96,6 @@ final class EntryFormat {
     static Stamp validAsOf(byte[] entry) {
         ByteBuffer in = ByteBuffer.wrap(entry);
         return new Stamp(in.getLong(8), in.getLong(52));
-    }
-
-    static boolean isOfEpoch(byte[] entry, long epoch) {
-        return entry.length >= FIXED_SIZE && ByteBuffer.wrap(entry).getLong(Long.BYTES) == epoch;
     }
 
     /**
@@ -107,12 +113,12 @@ final class EntryFormat {
         int count = in.getInt(16);
         int idsSize = in.getInt(20);
         long idsAt = FIXED_SIZE + (long) count * VERSION_SIZE;
-        if (count < 1 || idsSize < 0 || idsAt + idsSize > start.length) {
+        if (count < 1 || idsSize < 0 || idsAt + idsSize > start.length || (count == 1 && isYoung(start))) {
             return null;
         }
         return new Header(
                 in.getLong(0),
-                new LazyIdList(start, (int) idsAt, idsSize, count),
+                new LazyIdList(start, (int) idsAt, idsSize, isYoung(start) ? count - 1 : count),
                 in.getInt(24),
                 clock.toNanoTime(in.getLong(28)),
                 MILLISECONDS.toNanos(in.getLong(36)),
@@ -120,12 +126,7 @@ final class EntryFormat {
                 length - (int) idsAt - idsSize);
     }
 
-    /** Returns whether the entry was stored under these versions: those of {@code current} from {@code first} on. */
-    static boolean hasVersions(byte[] entry, byte[][] current, int first) {
-        return firstChanged(entry, current, first) < 0;
-    }
-
-    /** Returns the number of the entry's first tag whose version has changed, or -1. It takes what {@link #hasVersions} does. */
+    /** Returns the number of the entry's first tag whose version is not that in {@code current}, from {@code first} on, or -1. */
     static int firstChanged(byte[] entry, byte[][] current, int first) {
         for (int i = first, at = FIXED_SIZE; i < current.length; i++, at += VERSION_SIZE) {
             byte[] version = current[i];

@@ -116,7 +116,8 @@ final class EvictionSender {
         if (!TagIds.isKey(tag)) {
             return version;
         }
-        // The reservation goes first, or a fill that has passed its fence could store between the two.
+        // A node of version 0.2.0 or earlier may hold a reservation. That goes first, or its fill could store between
+        // the two.
         return unlink(pipeline, KeyLayout.RESERVATION, tag)
                 .thenCompose(reserved -> keepEntries ? completedFuture(0L) : unlink(pipeline, KeyLayout.ENTRY, tag))
                 .thenCompose(stored -> version);

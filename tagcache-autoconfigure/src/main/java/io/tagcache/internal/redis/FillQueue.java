@@ -16,8 +16,8 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 
 /**
- * The fills that no caller waits for. They gather for a millisecond, because Redis takes much less time for many fills
- * in one script than for a script each. A request for the key of such a fill follows it, so this node never finds an
+ * The fills that no caller waits for. They gather for a millisecond, because both sides take much less time for many fills
+ * in one write than for a write each. A request for the key of such a fill follows it, so this node never finds an
  * entry missing that it has loaded.
  */
 final class FillQueue {

@@ -3,6 +3,7 @@ package io.tagcache.internal.redis;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tagcache.internal.store.TagIds;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
@@ -42,6 +43,12 @@ final class KeyLayout {
 
     String key(char kind, String id) {
         return prefix + kind + '{' + id + '}';
+    }
+
+    List<String> keys(char kind, List<String> ids) {
+        List<String> keys = new ArrayList<>(ids.size());
+        ids.forEach(id -> keys.add(key(kind, id)));
+        return keys;
     }
 
     byte[] key(char kind, byte[] id) {

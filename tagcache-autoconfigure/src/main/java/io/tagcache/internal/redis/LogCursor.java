@@ -11,12 +11,19 @@ final class LogCursor {
     private final LogFollower follower;
     private volatile Stamp applied = Stamp.NONE;
 
+    private volatile long tagsApplied;
+
     LogCursor(LogFollower follower) {
         this.follower = follower;
     }
 
     Stamp applied() {
         return applied;
+    }
+
+    /** Counts the tags of all records that this node has applied. */
+    long tagsApplied() {
+        return tagsApplied;
     }
 
     /** Applies the records of an update. Returns false, and does nothing, if earlier records are missing. */
@@ -28,6 +35,7 @@ final class LogCursor {
         for (List<String> tags : update.records()) {
             if (++seq > applied.seq()) {
                 follower.apply(seq, tags);
+                tagsApplied += tags.size();
             }
         }
         long reached = Math.max(seq, applied.seq());

@@ -48,8 +48,7 @@ final class MergedReads {
         this.mostKeys = link.isClustered() ? 1 : Pipeline.MOST_WEIGHT;
     }
 
-    CompletableFuture<Answer> add(List<String> keys, int weight, boolean withHead) {
-        Read read = new Read(keys, weight, withHead);
+    CompletableFuture<Answer> add(Read read) {
         waiting.add(read);
         return read.answer;
     }
@@ -119,15 +118,18 @@ final class MergedReads {
     @SuppressWarnings("ArrayRecordComponent") // Values can be large, and are neither copied nor compared.
     record Answer(byte[][] values, Stamp head) {}
 
-    private static final class Read {
+    /** A request for some keys. One that is {@code fromPrimary} must see the latest fills, which the log's head does not show. */
+    static final class Read {
 
         final List<String> keys;
         final int weight;
         final int[] positions;
         final boolean withHead;
+        final boolean fromPrimary;
         final CompletableFuture<Answer> answer = new CompletableFuture<>();
 
-        Read(List<String> keys, int weight, boolean withHead) {
+        Read(List<String> keys, int weight, boolean withHead, boolean fromPrimary) {
+            this.fromPrimary = fromPrimary;
             this.withHead = withHead;
             this.keys = keys;
             this.weight = weight;
@@ -152,6 +154,7 @@ final class MergedReads {
         private final boolean large;
         private int weight;
         private boolean withHead;
+        private boolean fromPrimary;
 
         Round(boolean large) {
             this.large = large;
@@ -171,6 +174,7 @@ final class MergedReads {
             reads.add(read);
             weight += read.weight;
             withHead |= read.withHead;
+            fromPrimary |= read.fromPrimary;
             for (int i = 0; i < read.positions.length; i++) {
                 Integer known = positions.putIfAbsent(read.keys.get(i), keys.size());
                 read.positions[i] = known == null ? keys.size() : known;
@@ -226,7 +230,9 @@ final class MergedReads {
 
         private CompletableFuture<List<byte[]>> fetch(List<String> part) {
             Link.Reads way = link.reads();
-            return way == Link.Reads.CHECKED ? fetchChecked(part) : fetch(part, way == Link.Reads.SCRIPTED);
+            return way == Link.Reads.CHECKED && !fromPrimary
+                    ? fetchChecked(part)
+                    : fetch(part, way != Link.Reads.PLAIN);
         }
 
         private CompletableFuture<List<byte[]>> fetchChecked(List<String> part) {

@@ -44,9 +44,14 @@ final class Pipeline {
     private final MergedReads reads;
     private final Queue<ScriptStep> steps = new ConcurrentLinkedQueue<>();
     private final Queue<ScriptStep> evictions = new ConcurrentLinkedQueue<>();
+    private final Queue<Runnable> tasks = new ConcurrentLinkedQueue<>();
     private final AtomicInteger evictionsWeight = new AtomicInteger();
     private final AtomicBoolean flushDue = new AtomicBoolean();
     private final AtomicInteger holds = new AtomicInteger();
+
+    // The keys that the running tasks want deleted, and the answer to that.
+    private final List<byte[]> doomed = new ArrayList<>();
+    private CompletableFuture<Long> deleted = new CompletableFuture<>();
 
     Pipeline(Link link, KeyLayout layout, Supplier<Stamp> applied) {
         this.link = link;
@@ -68,12 +73,32 @@ final class Pipeline {
      * @param weight the expected {@linkplain ScriptStep#weightOf weight} of the first key's value
      */
     CompletableFuture<MergedReads.Answer> get(List<String> keys, int weight) {
-        return link.isCongested() ? congested() : scheduled(reads.add(keys, weight, false));
+        return get(new MergedReads.Read(keys, weight, false, false));
     }
 
-    /** Reads one key as {@link #get} does, and the log's head in the same round trip. */
-    CompletableFuture<MergedReads.Answer> getWithHead(String key, int weight) {
-        return link.isCongested() ? congested() : scheduled(reads.add(List.of(key), weight, true));
+    CompletableFuture<MergedReads.Answer> get(MergedReads.Read read) {
+        return link.isCongested() ? congested() : scheduled(reads.add(read));
+    }
+
+    /** Runs a quick task on the I/O thread. What it sends over the link goes before its deletions, and those before its reads. */
+    <T> CompletableFuture<T> inOrder(Supplier<CompletableFuture<T>> task) {
+        if (link.isCongested()) {
+            return congested();
+        }
+        CompletableFuture<Boolean> turn = new CompletableFuture<>();
+        CompletableFuture<T> answer = turn.thenCompose(now -> task.get());
+        tasks.add(() -> turn.complete(true));
+        return scheduled(answer);
+    }
+
+    /** Deletes a key, together with others where there are no shards. Only a task of {@link #inOrder} may call it. */
+    CompletableFuture<Long> delete(String key) {
+        byte[] name = key.getBytes(UTF_8);
+        if (isClustered()) {
+            return link.send(0, redis -> redis.del(name));
+        }
+        doomed.add(name);
+        return deleted;
     }
 
     CompletableFuture<ScriptStep.Reply> run(ScriptStep step) {
@@ -94,14 +119,9 @@ final class Pipeline {
         }
     }
 
-    /** Splits ids into the groups that one step can work on. Only the keys of one id are sure to share a shard. */
-    List<List<String>> byShard(Collection<String> ids) {
-        return isClustered() ? ids.stream().map(List::of).toList() : chunks(ids);
-    }
-
-    static List<List<String>> chunks(Collection<String> ids) {
-        List<String> all = List.copyOf(ids);
-        List<List<String>> chunks = new ArrayList<>();
+    static <T> List<List<T>> chunks(Collection<T> ids) {
+        List<T> all = List.copyOf(ids);
+        List<List<T>> chunks = new ArrayList<>();
         for (int from = 0; from < all.size(); from += ScriptStep.MOST_TAGS) {
             chunks.add(all.subList(from, Math.min(all.size(), from + ScriptStep.MOST_TAGS)));
         }
@@ -131,14 +151,35 @@ final class Pipeline {
         }
     }
 
-    private void flush() {
+    /** Steps go first, so that a lock is released before it is asked for again. */
+    private synchronized void flush() {
         flushDue.set(false);
-        reads.flush();
         admitEvictions();
         if (!steps.isEmpty()) {
             sendSteps();
         }
+        for (Runnable task = tasks.poll(); task != null; task = tasks.poll()) {
+            task.run();
+        }
+        if (!doomed.isEmpty()) {
+            sendDeletions();
+        }
+        reads.flush();
         link.flush();
+    }
+
+    private void sendDeletions() {
+        byte[][] names = doomed.toArray(byte[][]::new);
+        CompletableFuture<Long> answer = deleted;
+        doomed.clear();
+        deleted = new CompletableFuture<>();
+        link.send(0, redis -> redis.del(names)).whenComplete((count, error) -> {
+            if (error == null) {
+                answer.complete(count);
+            } else {
+                answer.completeExceptionally(error);
+            }
+        });
     }
 
     private void admitEvictions() {

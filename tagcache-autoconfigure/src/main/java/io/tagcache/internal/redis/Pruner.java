@@ -16,7 +16,7 @@ import java.util.concurrent.ThreadLocalRandom;
  */
 final class Pruner {
 
-    /** One fill in this many is looked at, so a set is likely to be noticed by the time it has this many members. */
+    /** One promoted entry in this many is looked at, so a set is likely to be noticed by the time it has this many members. */
     private static final int LARGE = 32;
 
     private static final int SAMPLE = 20;
@@ -35,7 +35,7 @@ final class Pruner {
         this.sweeper = sweeper;
     }
 
-    void filled(List<String> tags) {
+    void attached(List<String> tags) {
         if (ThreadLocalRandom.current().nextInt(LARGE) == 0) {
             for (String tag : tags) {
                 if (candidates.size() < MOST_TAGS && !watched.containsKey(tag)) {
@@ -54,12 +54,12 @@ final class Pruner {
                 .sorted(Comparator.comparingLong(visit -> visit.dueAt() - now))
                 .limit(SETS_PER_TURN)
                 .toList();
-        Futures.each(due, visit -> visit(pipeline, visit)).join();
+        due.forEach(visit -> visit(pipeline, visit));
     }
 
     private CompletableFuture<Long> consider(Pipeline pipeline, String tag) {
         candidates.remove(tag);
-        return sets.size(pipeline, tag).thenApply(size -> {
+        return TagSets.size(pipeline, tag).thenApply(size -> {
             if (size >= LARGE && watched.size() < MOST_TAGS) {
                 watch(tag, SHORTEST_PAUSE);
             }
@@ -67,20 +67,19 @@ final class Pruner {
         });
     }
 
-    private CompletableFuture<Integer> visit(Pipeline pipeline, Visit visit) {
+    private void visit(Pipeline pipeline, Visit visit) {
         String tag = visit.tag();
-        return TagSets.sample(pipeline, tag, SAMPLE)
-                .thenCompose(members -> sets.clean(pipeline, tag, members).thenApply(strays -> {
-                    if (members.size() < SAMPLE) {
-                        watched.remove(tag);
-                    } else if (strays >= SAMPLE / 4) {
-                        sweeper.add(tag, "");
-                        watch(tag, 2 * SHORTEST_PAUSE);
-                    } else {
-                        watch(tag, Math.min(2 * visit.pause(), LONGEST_PAUSE));
-                    }
-                    return strays;
-                }));
+        List<String> ids = TagSets.sample(pipeline, tag, SAMPLE).join();
+        int strays = sets.clean(
+                pipeline, ids.stream().map(id -> new TagSets.Member(tag, id)).toList());
+        if (ids.size() < SAMPLE) {
+            watched.remove(tag);
+        } else if (strays >= SAMPLE / 4) {
+            sweeper.add(tag, "");
+            watch(tag, 2 * SHORTEST_PAUSE);
+        } else {
+            watch(tag, Math.min(2 * visit.pause(), LONGEST_PAUSE));
+        }
     }
 
     private void watch(String tag, long pause) {

@@ -4,10 +4,9 @@ import io.tagcache.internal.store.EntryKey;
 import io.tagcache.internal.store.Header;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ThreadLocalRandom;
 
 /**
- * Predicts the cheapest way to read a cache's next entry from its last ones. It is not synchronized, since a lost
+ * Predicts the age and the size of a cache's next entry from its last ones. It is not synchronized, since a lost
  * update costs one round trip at most.
  */
 final class ReadPredictor {
@@ -15,23 +14,15 @@ final class ReadPredictor {
     /** An old entry costs a second round trip if a recent one was expected, so it outweighs several recent ones. */
     private static final int OLD_ENTRY_PENALTY = 8;
 
-    private static final int READS_PER_PROBE = 64;
-
     private static final int MOST_LARGE_KEYS = 1000;
 
     private final Map<String, Integer> largeWeights = new ConcurrentHashMap<>();
     private int oldEntryScore;
-    private boolean tagsWereKnown = true;
     private int weight;
 
     /** Returns whether the entry is probably younger than this node's copy of the log. */
     boolean expectsRecent() {
         return oldEntryScore <= OLD_ENTRY_PENALTY;
-    }
-
-    /** Returns whether the caller probably knows all of the entry's tags. A few reads get true anyway, as a probe. */
-    boolean expectsKnownTags() {
-        return tagsWereKnown || ThreadLocalRandom.current().nextInt(READS_PER_PROBE) == 0;
     }
 
     /** Returns the expected {@linkplain ScriptStep#weightOf weight} of an entry, so that heavy ones are merged less. */
@@ -56,9 +47,5 @@ final class ReadPredictor {
             largeWeights.clear();
         }
         largeWeights.put(key.id(), its);
-    }
-
-    void guessed(boolean right) {
-        tagsWereKnown = right;
     }
 }

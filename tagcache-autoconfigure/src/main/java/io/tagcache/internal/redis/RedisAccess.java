@@ -36,12 +36,12 @@ final class RedisAccess {
         return primariesConfirmed.getAsBoolean() ? breaker.forReads() : null;
     }
 
-    <T> CompletableFuture<T> attempt(Function<Pipeline, CompletableFuture<T>> operation, T ifUnavailable) {
+    <T> CompletableFuture<T> attempt(Function<LogReader, CompletableFuture<T>> operation, T ifUnavailable) {
         LogReader log = forCalls();
         if (log == null) {
             return completedFuture(ifUnavailable);
         }
-        return operation.apply(log.pipeline()).exceptionally(error -> {
+        return operation.apply(log).exceptionally(error -> {
             logFailure(error);
             return ifUnavailable;
         });
@@ -53,10 +53,14 @@ final class RedisAccess {
 
     void withLog(Consumer<LogReader> chore) {
         LogReader log = breaker.forReads();
+        if (log != null) {
+            run(() -> chore.accept(log));
+        }
+    }
+
+    void run(Runnable chore) {
         try {
-            if (log != null) {
-                chore.accept(log);
-            }
+            chore.run();
         } catch (CompletionException e) {
             logFailure(e);
         }

@@ -3,8 +3,8 @@ package io.tagcache.internal.redis;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import io.tagcache.internal.redis.EntryReader.Inspected;
 import io.tagcache.internal.store.Futures;
+import io.tagcache.internal.store.Header;
 import io.tagcache.internal.store.History;
 import io.tagcache.internal.store.Scope;
 import java.nio.ByteBuffer;
@@ -42,21 +42,21 @@ final class RedisHistory implements History {
     private static final int MOST_SCOPES = 20;
 
     private final Supplier<@Nullable LogReader> link;
-    private final EntryReader reader;
+    private final EntryInspector inspector;
     private Map<String, List<String>> unsent = new HashMap<>();
     private int unsentKeys;
 
     /** The supplier gives null in an outage. */
-    RedisHistory(Supplier<@Nullable LogReader> link, EntryReader reader) {
+    RedisHistory(Supplier<@Nullable LogReader> link, EntryInspector inspector) {
         this.link = link;
-        this.reader = reader;
+        this.inspector = inspector;
     }
 
-    /** Is told of an entry that a sweep removes. */
-    synchronized void swept(Inspected entry) {
-        if (entry.header() != null && entry.evictedBy() != null && unsentKeys < MOST_UNSENT_KEYS) {
-            List<String> names = entry.header().namesOf(entry.id());
-            unsent.computeIfAbsent(entry.evictedBy(), tag -> new ArrayList<>()).addAll(names);
+    /** Is told of an evicted entry that is removed. */
+    synchronized void swept(String keyId, Header header, String evictedBy) {
+        if (unsentKeys < MOST_UNSENT_KEYS) {
+            List<String> names = header.namesOf(keyId);
+            unsent.computeIfAbsent(evictedBy, tag -> new ArrayList<>()).addAll(names);
             unsentKeys += names.size();
         }
     }
@@ -122,9 +122,11 @@ final class RedisHistory implements History {
                 .thenApply(members -> Stream.concat(
                                 Stream.of(key), members.stream().filter(id -> Scope.isScopedForm(id, key)))
                         .toList())
-                .thenCompose(ids -> Futures.each(ids, id -> reader.inspect(pipeline, id)))
-                .thenApply(entries -> entries.stream()
-                        .flatMap(entry -> Stream.ofNullable(entry.evictedBy()))
+                .thenCompose(ids -> Futures.each(ids, id -> inspector.fetch(pipeline, id)))
+                .thenCompose(found -> Futures.each(
+                        found.stream().flatMap(Optional::stream).toList(), entry -> inspector.judge(pipeline, entry)))
+                .thenApply(verdicts -> verdicts.stream()
+                        .filter(verdict -> !verdict.equals(Validator.VALID))
                         .toList());
     }
 

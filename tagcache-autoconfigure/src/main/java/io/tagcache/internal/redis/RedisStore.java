@@ -3,7 +3,6 @@ package io.tagcache.internal.redis;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.tagcache.internal.redis.connection.Connector;
-import io.tagcache.internal.redis.connection.RedisErrors;
 import io.tagcache.internal.store.Background;
 import io.tagcache.internal.store.Entry;
 import io.tagcache.internal.store.EntryKey;
@@ -22,7 +21,9 @@ import io.tagcache.internal.store.TagIds;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
@@ -35,44 +36,41 @@ import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactor
 /**
  * The store on Redis.
  *
- * <p>Each tag has a <em>version</em>, a token that is never used again, and an entry names the versions that it was
- * stored under. Evicting a tag deletes its version, which takes constant time; and a version that Redis loses has the
- * same effect, so lost keys cost misses only. Each tag also has a <em>set</em> of its entries, through which the {@link
- * Sweeper} finds the garbage later.
+ * <p>Every eviction is written to a <em>log</em>, which each node follows. Near caches do so under a <em>lease</em>, and an
+ * eviction returns once every holder has applied it. An entry begins <em>young</em>: it has a position in the log, and is valid
+ * while the log shows neither its key nor its tags after that. If the log is lost or the servers change, evictions may have
+ * been lost too, and a new <em>epoch</em> invalidates every entry.
  *
- * <p>Every eviction is also written to a <em>log</em>. A fill looks there for evictions since its load began, which
- * covers tags that are known only from the result. Near caches follow the log under a <em>lease</em>, and an eviction
- * returns once every holder has applied it. If the log is lost or the servers change, evictions may have been lost too,
- * and a new <em>epoch</em> invalidates every entry.
+ * <p>The log is short, so an entry that survives is <em>promoted</em>: it then names the <em>version</em> of each of its tags, a
+ * token that is never used again. Evicting a tag deletes its version, which takes constant time; and a version that Redis
+ * loses has the same effect, so lost keys cost misses only. Each tag also has a <em>set</em> of its promoted entries, through
+ * which the garbage is found later.
  */
 public final class RedisStore implements Store {
 
     private static final Duration LEASE_CHECK = Duration.ofMillis(20);
-    private static final Duration CLEANING_PAUSE = Duration.ofMillis(250);
-    private static final Duration ADOPTION_PAUSE = Duration.ofSeconds(2);
+    private static final int FEW_ENTRIES = 2000;
     private static final int RENEWALS_PER_EXPIRY = 3;
 
     private final LocalNode self;
     private final Supplier<LettuceConnectionFactory> factory;
     private final CircuitBreaker breaker;
     private final RedisAccess redis;
-    private final EntryReader reader;
-    private final EntryWriter writer;
+    private final EntryLookup lookup;
+    private final EntryFiller filler;
+    private final EntryInspector inspector;
     private final FillQueue queuedFills = new FillQueue(this::fill, this::together);
-    private final BusyTags busyTags;
+    private final Promoter promoter;
     private final LoadLocks locks;
-    private final TagSets sets;
-    private final RedisHistory history;
-    private final SweepJournal journal;
-    private final Sweeper sweeper;
-    private final Pruner pruner;
+    private final GarbageCollector garbage;
     private final EvictionSender evictions;
 
-    // These four hold connections and threads, and are made anew by each start.
+    // These hold connections and threads, and are made anew by each start.
     private volatile Connector connector;
     private volatile Reconnector reconnector;
     private Background timer;
     private Background cleaner;
+    private Background promoting;
     private boolean running;
 
     /** Connects to where the factory does. It returns after the first attempt, whether or not that succeeded. */
@@ -82,16 +80,14 @@ public final class RedisStore implements Store {
         this.breaker = new CircuitBreaker(self);
         this.redis = new RedisAccess(breaker, this::arePrimariesConfirmed);
         EntryFormat format = new EntryFormat(self.clock);
-        this.locks = new LoadLocks(settings.lockExpiry());
-        this.reader = new EntryReader(self, format, locks);
-        this.history = new RedisHistory(redis::forCalls, reader);
-        this.sets = new TagSets(self.layout, reader, history::swept);
-        this.journal = new SweepJournal(self);
-        this.sweeper = new Sweeper(sets, journal);
-        this.pruner = new Pruner(sets, sweeper);
-        this.busyTags = new BusyTags(follower, tag -> sweeper.add(tag, ""));
-        this.writer = new EntryWriter(follower, format, busyTags, locks);
-        this.evictions = new EvictionSender(self, sweeper::add);
+        Validator validator = new Validator(self);
+        this.locks = new LoadLocks(self.layout, settings.lockExpiry());
+        this.lookup = new EntryLookup(self, format, validator, locks);
+        this.inspector = new EntryInspector(self, format, validator);
+        this.garbage = new GarbageCollector(self, redis, inspector);
+        this.promoter = new Promoter(self, inspector, new Promotion(self, format, validator, garbage));
+        this.filler = new EntryFiller(self, format, validator, locks, promoter);
+        this.evictions = new EvictionSender(self, garbage.sweeper::add);
         connect();
     }
 
@@ -109,22 +105,16 @@ public final class RedisStore implements Store {
         reconnector = new Reconnector(self, connector, breaker, evictions);
         timer = new Background("timer");
         cleaner = new Background("sweeper");
+        promoting = new Background("promoter");
         running = true;
         timer.repeat(LEASE_CHECK, self.acks::release);
         timer.repeat(LEASE_CHECK, breaker::endWaitIfDue);
         timer.repeat(LEASE_CHECK, self.intents::tidy);
-        timer.repeat(LEASE_CHECK, () -> redis.ifConnected(busyTags::listDue));
         timer.repeat(LEASE_CHECK, () -> redis.ifConnected(locks::releaseOrphans));
         timer.repeat(settings.lockExpiry().dividedBy(RENEWALS_PER_EXPIRY), () -> redis.ifConnected(locks::renew));
-        cleaner.repeat(
-                CLEANING_PAUSE,
-                () -> redis.withLog(log -> {
-                    sweeper.sweep(log.pipeline());
-                    history.sendNotes(log);
-                }));
-        cleaner.repeat(CLEANING_PAUSE, () -> redis.ifConnected(pruner::prune));
-        cleaner.repeat(ADOPTION_PAUSE, () -> redis.withLog(sweeper::adopt));
-        timer.repeat(LEASE_CHECK, () -> redis.withLog(log -> journal.write(log.link())));
+        timer.repeat(LEASE_CHECK, () -> redis.withLog(log -> garbage.journal.write(log.link())));
+        garbage.scheduleOn(cleaner);
+        promoting.repeat(LEASE_CHECK, () -> redis.run(() -> promoter.takeTurn(breaker.forReads())));
         reconnector.start();
     }
 
@@ -146,51 +136,30 @@ public final class RedisStore implements Store {
 
     @Override
     public CompletableFuture<Found> read(EntryKey key, Collection<String> knownTags) {
-        return afterFill(key.id(), pipeline -> reader.read(pipeline, key, knownTags), Found.UNAVAILABLE);
+        return afterFill(key.id(), log -> lookup.read(log.pipeline(), key, knownTags), Found.UNAVAILABLE);
     }
 
     @Override
     public boolean usesKnownTags(EntryKey key) {
-        return reader.usesKnownTags(key);
+        return lookup.usesKnownTags(key);
     }
 
     @Override
     public CompletableFuture<Found> claim(EntryKey key, long rejected, long lock) {
-        return afterFill(
-                key.id(),
-                pipeline -> reader.claim(pipeline, key, rejected, lock).whenComplete((found, error) -> {
-                    if (lock != NO_LOCK && error != null && !RedisErrors.isRefusal(error)) {
-                        // The claim may still take the lock, if the server was only stalled.
-                        locks.orphan(key.id(), lock);
-                    }
-                }),
-                Found.UNAVAILABLE);
+        return afterFill(key.id(), log -> lookup.claim(log.pipeline(), key, rejected, lock), Found.UNAVAILABLE);
     }
 
     @Override
     public void unlock(EntryKey key, long lock) {
-        if (lock != NO_LOCK) {
-            locks.forget(lock);
-            LogReader log = breaker.forChores();
-            if (log == null) {
-                locks.orphan(key.id(), lock);
-            } else {
-                locks.release(log.pipeline(), key.id(), lock);
-            }
-        }
+        LogReader log = breaker.forChores();
+        locks.release(log == null ? null : log.pipeline(), key.id(), lock);
     }
 
     @Override
     public CompletableFuture<Fill.Result> fill(Fill fill) {
-        pruner.filled(fill.entry().header().tags());
-        return redis.attempt(pipeline -> writer.fill(pipeline, fill), Fill.Result.UNAVAILABLE)
-                .thenApply(result -> {
-                    if (locks.holds(fill.lock())) {
-                        // The fill has ended before the step that releases the lock.
-                        unlock(fill.key(), fill.lock());
-                    }
-                    return result;
-                });
+        // A fill may end before the command that would release its lock.
+        return redis.attempt(log -> filler.fill(log.pipeline(), fill), Fill.Result.UNAVAILABLE)
+                .whenComplete((result, error) -> unlock(fill.key(), fill.lock()));
     }
 
     @Override
@@ -202,7 +171,7 @@ public final class RedisStore implements Store {
 
     @Override
     public CompletableFuture<Fill.Outcome> swap(EntryKey key, long expected, Entry entry) {
-        return redis.attempt(pipeline -> writer.swap(pipeline, key.id(), expected, entry), Fill.Outcome.UNAVAILABLE);
+        return redis.attempt(log -> filler.swap(log, key.id(), expected, entry), Fill.Outcome.UNAVAILABLE);
     }
 
     @Override
@@ -212,7 +181,9 @@ public final class RedisStore implements Store {
 
     @Override
     public CompletableFuture<Receipt> announce(EntryKey key) {
-        return evict(List.of(key.id()), Stamp.NONE, true);
+        // The record would end a young entry.
+        return redis.attempt(log -> promoter.promoteNow(log, key.id()), false)
+                .thenCompose(promoted -> evict(List.of(key.id()), Stamp.NONE, true));
     }
 
     private CompletableFuture<Receipt> evict(Collection<String> tags, Stamp since, boolean keepEntries) {
@@ -231,8 +202,8 @@ public final class RedisStore implements Store {
     @Override
     public CompletableFuture<Boolean> isIntended(Set<String> tags) {
         return redis.attempt(
-                pipeline ->
-                        Intents.inRedis(pipeline).thenApply(open -> open == null || !Collections.disjoint(tags, open)),
+                log -> Intents.inRedis(log.pipeline())
+                        .thenApply(open -> open == null || !Collections.disjoint(tags, open)),
                 true);
     }
 
@@ -255,7 +226,7 @@ public final class RedisStore implements Store {
 
     @Override
     public boolean hasOlderNodes() {
-        return breaker.forReads() == null || self.sawOlderNodes;
+        return self.sawOlderNodes;
     }
 
     @Override
@@ -270,34 +241,50 @@ public final class RedisStore implements Store {
 
     @Override
     public CompletableFuture<Long> count(String tag) {
-        return onceListed(pipeline -> sets.size(pipeline, tag), 0L);
+        // An entry that was filled again is both waiting and in its sets, so promoting a few makes the count exact.
+        if (promoter.waiting().size() <= FEW_ENTRIES) {
+            return promoteAll().thenCompose(promoted -> redis.attempt(log -> TagSets.size(log.pipeline(), tag), 0L));
+        }
+        int young = promoter.waiting().withTag(tag).size();
+        return redis.attempt(log -> TagSets.size(log.pipeline(), tag).thenApply(listed -> listed + young), 0L);
     }
 
     @Override
     public CompletableFuture<List<String>> sample(String tag, int limit) {
-        return onceListed(
-                pipeline -> TagSets.sample(pipeline, tag, Math.max(limit, 20))
-                        .thenCompose(ids -> Futures.each(ids, id -> reader.inspect(pipeline, id)))
-                        .thenApply(entries -> entries.stream()
-                                .filter(entry -> entry.has(tag))
-                                .map(EntryReader.Inspected::id)
-                                .limit(limit)
-                                .toList()),
-                List.of());
+        return queuedFills
+                .drain()
+                .thenCompose(stored -> redis.attempt(log -> sample(log.pipeline(), tag, limit), List.of()));
+    }
+
+    private CompletableFuture<List<String>> sample(Pipeline pipeline, String tag, int limit) {
+        // The young ones are taken first, because an entry is in its sets before it stops waiting.
+        int candidates = Math.max(limit, 20);
+        Set<String> ids = new LinkedHashSet<>(
+                promoter.waiting().withTag(tag).stream().limit(candidates).toList());
+        return TagSets.sample(pipeline, tag, candidates)
+                .thenCompose(listed -> {
+                    ids.addAll(listed);
+                    return Futures.each(
+                            ids,
+                            id -> inspector
+                                    .validHeader(pipeline, id)
+                                    .thenApply(found -> found.filter(
+                                                    header -> header.tags().contains(tag))
+                                            .map(header -> id)));
+                })
+                .thenApply(found ->
+                        found.stream().flatMap(Optional::stream).limit(limit).toList());
     }
 
     @Override
     public CompletableFuture<@Nullable Header> inspect(String keyId) {
-        return afterFill(
-                        keyId,
-                        pipeline -> reader.inspect(pipeline, keyId),
-                        new EntryReader.Inspected(keyId, null, null))
-                .<@Nullable Header>thenApply(entry -> entry.valid() ? entry.header() : null);
+        return afterFill(keyId, log -> inspector.validHeader(log.pipeline(), keyId), Optional.<Header>empty())
+                .<@Nullable Header>thenApply(header -> header.orElse(null));
     }
 
     @Override
     public History history() {
-        return history;
+        return garbage.history;
     }
 
     @Override
@@ -307,7 +294,7 @@ public final class RedisStore implements Store {
                 connector.kind(),
                 log != null ? null : breaker.isHeld() ? "waiting for other nodes to reconnect" : reconnector.outage(),
                 breaker.undelivered(),
-                sweeper.backlog(),
+                garbage.sweeper.backlog(),
                 log == null ? List.of() : log.nodes());
     }
 
@@ -315,18 +302,14 @@ public final class RedisStore implements Store {
         return connector.confirmedFor() > 0;
     }
 
-    /** Runs an operation once all that this node has loaded is stored, and in its tags' sets. */
-    private <T> CompletableFuture<T> onceListed(Function<Pipeline, CompletableFuture<T>> operation, T ifUnavailable) {
-        return queuedFills
-                .drain()
-                .thenCompose(stored -> redis.attempt(
-                        pipeline -> busyTags.listAll(pipeline).thenCompose(listed -> operation.apply(pipeline)),
-                        ifUnavailable));
+    /** Completes once all that this node has loaded is stored, and in its tags' sets. */
+    private CompletableFuture<Boolean> promoteAll() {
+        return queuedFills.drain().thenCompose(stored -> redis.attempt(log -> promoter.promoteAll(), false));
     }
 
     /** Runs an operation that reads a key, after the key's queued fill. */
     private <T> CompletableFuture<T> afterFill(
-            String keyId, Function<Pipeline, CompletableFuture<T>> operation, T ifUnavailable) {
+            String keyId, Function<LogReader, CompletableFuture<T>> operation, T ifUnavailable) {
         return queuedFills.has(keyId)
                 ? queuedFills.hurry(keyId).thenCompose(answered -> redis.attempt(operation, ifUnavailable))
                 : redis.attempt(operation, ifUnavailable);
@@ -336,9 +319,10 @@ public final class RedisStore implements Store {
     public synchronized void stop() {
         if (running) {
             running = false;
-            onceListed(pipeline -> completedFuture(true), false).join();
+            promoteAll().join();
+            promoting.close();
             cleaner.close();
-            redis.withLog(log -> journal.flush(log.link()));
+            redis.withLog(log -> garbage.journal.flush(log.link()));
             reconnector.close();
             timer.close();
             breaker.suspend();

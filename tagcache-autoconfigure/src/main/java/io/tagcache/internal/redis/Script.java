@@ -26,17 +26,14 @@ enum Script {
     HISTORY("mint", "log"),
     UNLOCK("unlock"),
     RENEW,
-    FILL("fence", "life", "attach", "store", "unlock"),
-    STORE("store", "unlock"),
-    FENCE("fence"),
-    RESERVE("mint", "reserve"),
-    ATTACH("mint", "life", "attach"),
-    EXTEND("life"),
+    STORE("unlock"),
+    FENCE,
+    ATTACH("mint"),
+    PROMOTE("header"),
     SWAP("header"),
-    CLAIM("mint", "header", "fence", "reserve"),
     INSPECT("header"),
     MEMBERS,
-    REMOVE,
+    REMOVE("header"),
     DETACH;
 
     final String step = name().toLowerCase(Locale.ROOT);
@@ -55,7 +52,7 @@ enum Script {
         this.source = text + load("steps/" + step) + load("shared/run");
         this.digest = RedisScript.of(source).getSha1();
         this.onLog = List.of(shared).contains("log") || List.of(shared).contains("intents");
-        this.readsLog = onLog || List.of(shared).contains("fence");
+        this.readsLog = onLog || step.equals("fence");
     }
 
     private static String load(String name) {

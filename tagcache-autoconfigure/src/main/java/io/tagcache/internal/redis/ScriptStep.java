@@ -58,12 +58,6 @@ final class ScriptStep {
         return this;
     }
 
-    /** Adds the {@linkplain #weightOf weight} of the value that the step is expected to return. */
-    ScriptStep returning(int valueWeight) {
-        large |= valueWeight >= LARGE;
-        return weighing(valueWeight);
-    }
-
     boolean isLarge() {
         return large;
     }

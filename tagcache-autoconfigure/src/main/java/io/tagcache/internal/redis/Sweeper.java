@@ -3,16 +3,17 @@ package io.tagcache.internal.redis;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.lettuce.core.ScanCursor;
+import io.lettuce.core.ValueScanCursor;
 import io.tagcache.internal.store.Futures;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.locks.LockSupport;
 
 /**
  * Gives back the memory of evicted entries, by going through the sets of the tags that this node has evicted, a page at
@@ -68,14 +69,7 @@ final class Sweeper {
     void sweep(Pipeline pipeline) {
         long end = System.nanoTime() + TURN;
         while (System.nanoTime() - end < 0 && startDueScans()) {
-            long began = System.nanoTime();
-            Map<String, Scan> turn = Map.copyOf(scans);
-            Futures.each(
-                            turn.entrySet(),
-                            scan -> sweepPage(pipeline, scan.getKey(), scan.getValue(), MEMBERS_AT_ONCE / turn.size()))
-                    .join();
-            // Resting for as long as it worked leaves at least half of the server to the application.
-            LockSupport.parkNanos(System.nanoTime() - began);
+            sweepPages(pipeline, List.copyOf(scans.values()));
         }
     }
 
@@ -88,7 +82,9 @@ final class Sweeper {
             if (now - due.at() < 0) {
                 break;
             }
-            if (scans.putIfAbsent(next.getKey(), new Scan(ScanCursor.INITIAL, due.members(), due.record())) == null) {
+            if (scans.putIfAbsent(
+                            next.getKey(), new Scan(next.getKey(), ScanCursor.INITIAL, due.members(), due.record()))
+                    == null) {
                 waitingMembers -= due.members().size();
                 oldestFirst.remove();
             }
@@ -96,24 +92,31 @@ final class Sweeper {
         return !scans.isEmpty();
     }
 
-    private CompletableFuture<Void> sweepPage(Pipeline pipeline, String tag, Scan scan, int limit) {
-        return sets.scan(pipeline, tag, scan.cursor(), limit).thenCompose(page -> {
-            Set<String> members = new HashSet<>(scan.members());
-            page.getValues().forEach(member -> members.add(new String(member, UTF_8)));
-            return sets.clean(pipeline, tag, members).thenRun(() -> {
-                if (page.isFinished()) {
-                    scans.remove(tag);
-                    journal.finish(scan.record());
-                } else {
-                    scans.put(tag, new Scan(page, Set.of(), scan.record()));
-                }
-            });
-        });
+    private void sweepPages(Pipeline pipeline, List<Scan> turn) {
+        List<ValueScanCursor<byte[]>> pages = Futures.each(
+                        turn, scan -> sets.scan(pipeline, scan.tag(), scan.cursor(), MEMBERS_AT_ONCE / turn.size()))
+                .join();
+        List<TagSets.Member> members = new ArrayList<>();
+        for (int i = 0; i < turn.size(); i++) {
+            String tag = turn.get(i).tag();
+            turn.get(i).members().forEach(id -> members.add(new TagSets.Member(tag, id)));
+            pages.get(i).getValues().forEach(id -> members.add(new TagSets.Member(tag, new String(id, UTF_8))));
+        }
+        sets.clean(pipeline, members);
+        for (int i = 0; i < turn.size(); i++) {
+            Scan scan = turn.get(i);
+            if (pages.get(i).isFinished()) {
+                scans.remove(scan.tag());
+                journal.finish(scan.record());
+            } else {
+                scans.put(scan.tag(), new Scan(scan.tag(), pages.get(i), Set.of(), scan.record()));
+            }
+        }
     }
 
     /** When a tag is to be swept, those of its members that may not be in its set, and its record in the journal. */
     private record Due(long at, Set<String> members, SweepJournal.Owed record) {}
 
     /** Where the scan of a set goes on, and the members to take along with its next page. */
-    private record Scan(ScanCursor cursor, Set<String> members, SweepJournal.Owed record) {}
+    private record Scan(String tag, ScanCursor cursor, Set<String> members, SweepJournal.Owed record) {}
 }

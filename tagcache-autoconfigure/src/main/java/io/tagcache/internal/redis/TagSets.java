@@ -1,50 +1,47 @@
 package io.tagcache.internal.redis;
 
-import static io.tagcache.internal.redis.KeyLayout.ENTRY;
-import static io.tagcache.internal.redis.KeyLayout.SET;
-import static io.tagcache.internal.redis.KeyLayout.VERSION;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.lettuce.core.ScanArgs;
 import io.lettuce.core.ScanCursor;
 import io.lettuce.core.ValueScanCursor;
-import io.tagcache.internal.redis.EntryReader.Inspected;
 import io.tagcache.internal.store.Futures;
-import io.tagcache.internal.store.Header;
+import io.tagcache.internal.store.TagIds;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.HashMap;
-import java.util.LinkedHashSet;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Consumer;
+import java.util.concurrent.locks.LockSupport;
 
 /**
  * Reads and cleans the lists of each tag's entries: the first is named in the tag's version key, and the others are in
  * its set. The lists only serve to find evicted entries; validity never depends on them.
  */
 final class TagSets {
+    private static final int MOST_ENTRIES_AT_ONCE = 250;
 
-    private static final long MOST_SLACK_MILLIS = 60_000;
+    /** The tags of the entries that are cleaned in one step. It bounds the memory, and the time for which Redis is held up. */
+    private static final int TAGS_AT_ONCE = 1000;
 
     private final KeyLayout layout;
-    private final EntryReader reader;
-    private final Consumer<Inspected> onSwept;
+    private final EntryInspector inspector;
+    private final RedisHistory history;
 
-    TagSets(KeyLayout layout, EntryReader reader, Consumer<Inspected> onSwept) {
-        this.onSwept = onSwept;
+    /** How many headers are fetched at once. It follows the number of tags that the last ones had. */
+    private int entriesAtOnce = 1;
+
+    TagSets(KeyLayout layout, EntryInspector inspector, RedisHistory history) {
         this.layout = layout;
-        this.reader = reader;
+        this.inspector = inspector;
+        this.history = history;
     }
 
-    /** Returns the milliseconds of life that a set is given when it needs more, so that a busy one seldom does. */
-    static long extended(long life) {
-        return life + Math.min(life / 8, MOST_SLACK_MILLIS) + 100;
-    }
-
-    CompletableFuture<Long> size(Pipeline pipeline, String tag) {
+    static CompletableFuture<Long> size(Pipeline pipeline, String tag) {
         return members(pipeline, tag, 0).thenApply(ScriptStep.Reply::code);
     }
 
@@ -54,68 +51,105 @@ final class TagSets {
     }
 
     private static CompletableFuture<ScriptStep.Reply> members(Pipeline pipeline, String tag, int limit) {
-        return pipeline.run(
-                new ScriptStep(Script.MEMBERS, tag, limit).on(tag, SET, VERSION).weighing(limit));
+        return pipeline.run(new ScriptStep(Script.MEMBERS, tag, limit)
+                .on(tag, KeyLayout.SET, KeyLayout.VERSION)
+                .weighing(limit));
     }
 
     /** Reads a page of the tag's set. The tag's first member is not in the set. */
     CompletableFuture<ValueScanCursor<byte[]>> scan(Pipeline pipeline, String tag, ScanCursor cursor, int limit) {
-        byte[] set = layout.key(SET, tag).getBytes(UTF_8);
+        byte[] set = layout.key(KeyLayout.SET, tag).getBytes(UTF_8);
         return pipeline.link().send(0, redis -> redis.sscan(set, cursor, ScanArgs.Builder.limit(limit)));
     }
 
     /**
-     * Removes those of a set's members that are evicted entries, and takes them out of all their sets. Members that
-     * have gone, or no longer have the tag, are taken out of this set.
+     * Removes those members that are evicted entries, and takes them off all their tags. Members that have gone, or no longer
+     * have the tag, are taken off this tag. One thread calls it. It blocks, and throws if Redis fails.
      *
-     * @return how many members did not belong in the set
+     * @return how many members did not belong to their tags
      */
-    CompletableFuture<Integer> clean(Pipeline pipeline, String tag, Collection<String> members) {
-        return Futures.each(members, id -> reader.inspect(pipeline, id)).thenCompose(entries -> {
-            Map<String, Set<String>> goneByTag = new HashMap<>();
-            List<String> retagged = new ArrayList<>();
-            List<CompletableFuture<ScriptStep.Reply>> removals = new ArrayList<>();
-            int live = 0;
-            for (Inspected entry : entries) {
-                Header header = entry.header();
-                if (entry.valid()) {
-                    if (entry.has(tag)) {
-                        live++;
-                    } else {
-                        retagged.add(entry.id());
-                    }
-                    continue;
-                }
-                goneByTag.computeIfAbsent(tag, unused -> new LinkedHashSet<>()).add(entry.id());
-                if (header != null) {
-                    onSwept.accept(entry);
-                    // The entry is removed by its token, so one that has been filled again meanwhile stays.
-                    removals.add(
-                            pipeline.run(new ScriptStep(Script.REMOVE, entry.id(), ScriptStep.token(header.token()))
-                                    .on(entry.id(), ENTRY)));
-                    header.tags()
-                            .forEach(its -> goneByTag
-                                    .computeIfAbsent(its, unused -> new LinkedHashSet<>())
-                                    .add(entry.id()));
+    int clean(Pipeline pipeline, List<Member> members) {
+        int strays = 0;
+        for (int from = 0; from < members.size(); ) {
+            List<Member> some = members.subList(from, Math.min(members.size(), from + entriesAtOnce));
+            from += some.size();
+            List<Optional<StoredEntry>> entries = pipeline.inOrder(
+                            () -> Futures.each(some, member -> inspector.fetch(pipeline, member.keyId())))
+                    .join();
+            int first = 0;
+            int tags = 0;
+            for (int i = 0; i < some.size(); i++) {
+                tags += entries.get(i)
+                        .map(entry -> entry.header().tags().size())
+                        .orElse(1);
+                if (tags >= TAGS_AT_ONCE || i == some.size() - 1) {
+                    strays += cleanStep(pipeline, some.subList(first, i + 1), entries.subList(first, i + 1));
+                    entriesAtOnce =
+                            Math.min(tags >= TAGS_AT_ONCE ? i + 1 - first : 2 * some.size(), MOST_ENTRIES_AT_ONCE);
+                    first = i + 1;
+                    tags = 0;
                 }
             }
-            int strays = entries.size() - live;
-            return Futures.all(removals)
-                    .thenCompose(removed -> Futures.each(
-                            goneByTag.entrySet(), gone -> detach(pipeline, gone.getKey(), gone.getValue(), true, tag)))
-                    .thenCompose(detached -> detach(pipeline, tag, retagged, false, tag))
-                    .thenApply(detached -> strays);
+        }
+        return strays;
+    }
+
+    private int cleanStep(Pipeline pipeline, List<Member> members, List<Optional<StoredEntry>> entries) {
+        long began = System.nanoTime();
+        List<String> verdicts = Futures.each(
+                        entries,
+                        found -> found.map(entry -> inspector.judge(pipeline, entry))
+                                .orElseGet(() -> completedFuture(TagIds.EVERYTHING)))
+                .join();
+        Map<String, Set<String>> gone = new HashMap<>();
+        Map<String, Set<String>> retagged = new HashMap<>();
+        List<StoredEntry> evicted = new ArrayList<>();
+        Set<String> swept = new HashSet<>();
+        int strays = 0;
+        for (int i = 0; i < members.size(); i++) {
+            Member member = members.get(i);
+            StoredEntry entry = entries.get(i).orElse(null);
+            boolean valid = verdicts.get(i).equals(Validator.VALID);
+            swept.add(member.tag());
+            if (entry != null && valid && entry.header().tags().contains(member.tag())) {
+                continue;
+            }
+            strays++;
+            add(valid ? retagged : gone, member.tag(), member.keyId());
+            if (entry != null && !valid) {
+                history.swept(entry.id(), entry.header(), verdicts.get(i));
+                evicted.add(entry);
+                entry.header().tags().forEach(tag -> add(gone, tag, entry.id()));
+            }
+        }
+        pipeline.inOrder(() -> Futures.each(
+                        evicted, entry -> EntryInspector.remove(pipeline, entry.id(), entry.header(), entry.isYoung())))
+                .join();
+        pipeline.inOrder(() -> CompletableFuture.allOf(
+                        detach(pipeline, gone, true, swept), detach(pipeline, retagged, false, swept)))
+                .join();
+        // Resting for as long as it worked leaves at least half of the server to the application.
+        LockSupport.parkNanos(System.nanoTime() - began);
+        return strays;
+    }
+
+    private static void add(Map<String, Set<String>> idsByTag, String tag, String id) {
+        idsByTag.computeIfAbsent(tag, unused -> new HashSet<>(2)).add(id);
+    }
+
+    private static CompletableFuture<?> detach(
+            Pipeline pipeline, Map<String, Set<String>> idsByTag, boolean gone, Set<String> swept) {
+        return Futures.each(idsByTag.entrySet(), each -> {
+            String tag = each.getKey();
+            List<String> ids = List.copyOf(each.getValue());
+            ScriptStep step = new ScriptStep(
+                            Script.DETACH, tag, KeyLayout.join(ids), gone ? 1 : 0, swept.contains(tag) ? 1 : 0)
+                    .on(tag, KeyLayout.SET, KeyLayout.VERSION)
+                    .weighing(ids.size() + 1);
+            return pipeline.run(pipeline.isClustered() ? step : step.on(ids, KeyLayout.ENTRY));
         });
     }
 
-    private static CompletableFuture<List<ScriptStep.Reply>> detach(
-            Pipeline pipeline, String tag, Collection<String> ids, boolean gone, String sweptTag) {
-        int swept = tag.equals(sweptTag) ? 1 : 0;
-        return Futures.each(Pipeline.chunks(ids), chunk -> {
-            ScriptStep step = new ScriptStep(Script.DETACH, tag, KeyLayout.join(chunk), gone ? 1 : 0, swept)
-                    .on(tag, SET, VERSION)
-                    .weighing(chunk.size() + 1);
-            return pipeline.run(pipeline.isClustered() ? step : step.on(chunk, ENTRY));
-        });
-    }
+    /** An entry as one tag lists it. */
+    record Member(String tag, String keyId) {}
 }

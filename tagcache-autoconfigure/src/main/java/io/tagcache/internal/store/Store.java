@@ -84,7 +84,7 @@ public interface Store extends AutoCloseable {
      */
     CompletableFuture<@Nullable Set<String>> declare(Collection<String> names);
 
-    /** Returns whether a node of version 0.2.0 or earlier was a member at the last heartbeat, or true if that is not known. */
+    /** Returns whether a node of version 0.2.0 or earlier was a member at the last heartbeat. It is false before the first. */
     boolean hasOlderNodes();
 
     /** Evicts the near copies of an entry that has changed, and the values built from it, but not the entry itself. */

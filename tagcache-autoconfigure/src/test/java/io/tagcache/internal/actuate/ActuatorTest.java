@@ -58,8 +58,9 @@ class ActuatorTest {
                     .extracting(Overview.Node::self)
                     .containsExactlyInAnyOrder(true, false));
             assertThat(call("Tagcache", "read", null, null, null).toString()).contains("kind=standalone", "state=UP");
-            assertThat(call("Tagcache", "read", "shelf/1", null, null).toString())
-                    .contains("{cache=books, key=7}");
+            await().untilAsserted(() -> assertThat(
+                            call("Tagcache", "read", "shelf/1", null, null).toString())
+                    .contains("{cache=books, key=7}"));
             assertThat(call("Tagcache", "read", null, "books", "7").toString())
                     .contains("tags=[shelf/1]")
                     .doesNotContain("confidential");

@@ -1,7 +1,5 @@
 package io.tagcache.internal.redis;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.tagcache.internal.codec.SeedValues;
 import io.tagcache.internal.codec.value.UndecodableValueException;
 import io.tagcache.internal.codec.value.Values;
@@ -52,7 +50,7 @@ public final class DecoderFuzzer {
         List<String> tags = List.of("ccache", "ttag");
         byte[] value = SAMPLES.get(0);
         Entry entry = new Entry(new Header(1, tags, 2, 0, 1_000_000_000, 0, value.length), value);
-        seeds.add(ENTRIES.bytes(entry, new Stamp(1, 1), KeyLayout.join(tags).getBytes(UTF_8)));
+        seeds.add(ENTRIES.young("kcache:1", entry, new Stamp(1, 1)));
         return seeds;
     }
 
@@ -68,13 +66,12 @@ public final class DecoderFuzzer {
 
     private static void readAsEntry(byte[] bytes) {
         EntryFormat.token(bytes);
-        EntryFormat.isOfEpoch(bytes, 1);
         Header header = ENTRIES.header(bytes, bytes.length);
         if (header != null) {
             EntryFormat.validAsOf(bytes);
             byte[][] versions =
                     List.copyOf(header.tags()).stream().map(tag -> new byte[8]).toArray(byte[][]::new);
-            EntryFormat.hasVersions(bytes, versions, 0);
+            EntryFormat.firstChanged(bytes, versions, 0);
             decodes(bytes, bytes.length - header.size(), header.size());
         }
     }

@@ -46,10 +46,15 @@ public final class LocalLog implements LogFollower {
     }
 
     @Override
-    public Stamp advance(String keyId, List<String> tags, Stamp stamp) {
+    public @Nullable String evictedSince(List<String> tags, Stamp stamp) {
+        return recent.evictedSince(tags, stamp);
+    }
+
+    @Override
+    public Stamp advance(String keyId, List<String> tags, Stamp stamp, Set<Long> exempt) {
         // The position is read first, so that the check covers every record up to it.
         Stamp current = position;
-        if (!notEvictedSince(keyId, tags, stamp, Set.of())) {
+        if (!notEvictedSince(keyId, tags, stamp, exempt)) {
             return Stamp.NONE;
         }
         return current.covers(stamp) ? current : stamp;

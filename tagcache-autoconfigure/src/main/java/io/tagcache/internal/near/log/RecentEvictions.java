@@ -112,6 +112,18 @@ final class RecentEvictions {
                                 exempt));
     }
 
+    @Nullable
+    String evictedSince(List<String> tags, Stamp stamp) {
+        if (stamp.epoch() == epoch && newest > stamp.seq()) {
+            for (String tag : tags) {
+                if (evictedAfter(tag, stamp, Set.of())) {
+                    return tag;
+                }
+            }
+        }
+        return null;
+    }
+
     private boolean evictedAfter(String tag, Stamp stamp, Set<Long> exempt) {
         Long seq = lastEvicted.get(tag);
         return seq != null && seq > stamp.seq() && !exempt.contains(seq);

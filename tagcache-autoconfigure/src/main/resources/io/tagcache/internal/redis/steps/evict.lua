@@ -5,11 +5,12 @@ local function step(node, server, lease, tags, since, keep, patience)
   load(node, server, lease)
   local contested, dropped = {}, {}
   for tag in gmatch(tags, ID) do
-    if since ~= '' and tonumber(call('HGET', CONTROL, '@' .. tag) or 0) > tonumber(since) then
+    if since ~= '' and tonumber(call('HGET', CONTROL, '@' .. tag) or state.floor) > tonumber(since) then
       contested[#contested + 1] = tag
     end
     if SINGLE_SERVER then
       if sub(tag, 1, 1) == 'k' then
+        -- A node of version 0.2.0 or earlier may hold a reservation for a fill of the key.
         call('UNLINK', key('r', tag))
         if keep == '0' then
           call('UNLINK', key('e', tag))

@@ -1,9 +1,14 @@
--- Stores the entry of a fill in parts, if the reservation still stands. An eviction of the key removes it.
-local function step(id, reservation, replaces, entry, life, lock)
-  local outcome = FENCED
-  if call('GET', key('r', id)) == reservation then
-    outcome = store(id, replaces, entry, life)
-  end
+-- Stores an entry unless the key holds one whose token is not `replaces`, and releases the load lock. Returns the token of
+-- an entry that is in the way. A put wants to know of a load under way, whose node may serve a value that is still to be filled.
+local STORED, REPLACED, OCCUPIED = 0, 1, 2
+
+local function step(id, replaces, entry, life, lock, isPut)
   unlock(id, lock)
-  return outcome
+  local name = key('e', id)
+  local token = call('GETRANGE', name, '0', '7')
+  if token ~= '' and token ~= replaces then
+    return OCCUPIED, token
+  end
+  call('SET', name, entry, 'PX', life)
+  return (token ~= '' or isPut == '1' and call('EXISTS', key('l', id)) == 1) and REPLACED or STORED
 end
