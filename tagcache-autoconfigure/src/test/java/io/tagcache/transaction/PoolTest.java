@@ -9,6 +9,8 @@ import io.tagcache.testing.Gate;
 import io.tagcache.testing.Node;
 import io.tagcache.testing.RedisServer;
 import io.tagcache.testing.TcpProxy;
+import jakarta.persistence.EntityManager;
+import jakarta.persistence.EntityManagerFactory;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
@@ -25,6 +27,8 @@ import org.springframework.aop.framework.ProxyFactory;
 import org.springframework.context.ApplicationListener;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.DelegatingDataSource;
+import org.springframework.jdbc.datasource.DriverManagerDataSource;
+import org.springframework.orm.jpa.SharedEntityManagerCreator;
 import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.transaction.support.TransactionTemplate;
 
@@ -144,6 +148,35 @@ class PoolTest {
 
             assertThat(asked).hasValue(1);
             assertThat(titles.reads()).isEqualTo(ids.size());
+        }
+    }
+
+    @Test
+    void hibernateFlushesWhileTheIntentIsOnItsWayAndCommitsOnlyOnceItIsRecorded() {
+        Table table = new Table();
+        long id = table.insert("old");
+        JdbcTemplate dirty = new JdbcTemplate(new DriverManagerDataSource(
+                table.url + ";INIT=set session characteristics as transaction isolation level read uncommitted",
+                "sa",
+                ""));
+        try (TcpProxy proxy = TcpProxy.to(RedisServer.shared());
+                Node node = builder(table, true).via(proxy).start()) {
+            EntityManager entities =
+                    SharedEntityManagerCreator.createSharedEntityManager(node.bean(EntityManagerFactory.class));
+            Gate intent = proxy.holdRequest(request -> request.contains("article:" + id));
+            Background<Object> writer = Background.run(() -> Site.commit(transactions(node), () -> {
+                entities.find(Article.class, id).title = "new";
+                node.manager().evictTags("article:" + id);
+            }));
+
+            intent.awaitReached();
+            await().until(() -> "new".equals(dirty.queryForObject("select title from article", String.class)));
+            writer.nextWait();
+            assertThat(table.title(id)).isEqualTo("old");
+            intent.open();
+            writer.join();
+
+            assertThat(table.title(id)).isEqualTo("new");
         }
     }
 }

@@ -4,6 +4,7 @@ import io.tagcache.internal.store.Stamp;
 import io.tagcache.internal.transaction.Transaction.Outcome;
 import java.util.Collection;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.Ordered;
 import org.springframework.transaction.ConfigurableTransactionManager;
@@ -289,7 +290,12 @@ public final class BlockingTransactions {
         }
 
         void sendingCommit() {
-            transaction.prepareCommit().join();
+            CompletableFuture<?> intents = transaction.prepareCommit();
+            if (intents.isDone() || manager == null || manager.jdbc == null) {
+                intents.join();
+            } else {
+                manager.jdbc.waitBeforeCommit(intents::join);
+            }
             transaction.sendingCommit();
         }
 

@@ -1,6 +1,7 @@
 package io.tagcache.internal.transaction;
 
 import com.github.benmanes.caffeine.cache.Caffeine;
+import jakarta.transaction.Synchronization;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Arrays;
@@ -27,6 +28,8 @@ final class JdbcTransactions {
     private static final Log logger = LogFactory.getLog(JdbcTransactions.class);
     private static final boolean HAS_JPA = ClassUtils.isPresent(
             "org.springframework.orm.jpa.EntityManagerHolder", JdbcTransactions.class.getClassLoader());
+    private static final boolean HAS_HIBERNATE =
+            HAS_JPA && ClassUtils.isPresent("org.hibernate.Transaction", JdbcTransactions.class.getClassLoader());
     private static final int MOST_POOLS = 10_000;
 
     private final ResourceTransactionManager manager;
@@ -68,6 +71,18 @@ final class JdbcTransactions {
         } catch (SQLException | RuntimeException e) {
             logger.debug("A transaction's isolation level is not known, so what it read is not cached", e);
             return true;
+        }
+    }
+
+    /** Runs a wait that must come before the commit as late as it can: under Hibernate after the flush, which it then overlaps. */
+    void waitBeforeCommit(Runnable wait) {
+        if (HAS_HIBERNATE
+                && TransactionSynchronizationManager.getResource(manager.getResourceFactory())
+                        instanceof EntityManagerHolder holder
+                && holder.getEntityManager().getTransaction() instanceof org.hibernate.Transaction hibernates) {
+            AfterFlush.run(wait, hibernates);
+        } else {
+            wait.run();
         }
     }
 
@@ -125,5 +140,21 @@ final class JdbcTransactions {
                         && transaction.hasConnectionHolder()
                 ? transaction
                 : null;
+    }
+
+    /** It is a class of its own, since Hibernate is optional. */
+    private record AfterFlush(Runnable action) implements Synchronization {
+
+        static void run(Runnable action, org.hibernate.Transaction transaction) {
+            transaction.registerSynchronization(new AfterFlush(action));
+        }
+
+        @Override
+        public void beforeCompletion() {
+            action.run();
+        }
+
+        @Override
+        public void afterCompletion(int status) {}
     }
 }
