@@ -60,7 +60,7 @@ public @interface CacheTagged {
 
     /**
      * With false, all callers share one entry, whatever their {@link io.tagcache.CacheScope} or the tags say. It is for
-     * reference data. On a class, it holds for every cached method of the class.
+     * reference data, also if the method looks at the signed-in user. On a class, it holds for every cached method of the class.
      *
      * @return whether each scope has its own entry
      */

@@ -35,6 +35,10 @@ public enum Entities {
         }
     };
 
+    public static boolean isEntity(Class<?> type) {
+        return JPA && OF_CLASS.get(type) != NONE;
+    }
+
     /** Looks through a decoded value. */
     public static Entities in(@Nullable Object value) {
         if (!JPA || value == null) {

@@ -13,6 +13,7 @@ import io.tagcache.internal.core.calls.Callers;
 import io.tagcache.internal.core.dependencies.Collected;
 import io.tagcache.internal.core.dependencies.Doubt;
 import io.tagcache.internal.core.dependencies.Load;
+import io.tagcache.internal.core.entries.Admission;
 import io.tagcache.internal.core.entries.AtomicWrites;
 import io.tagcache.internal.core.entries.CacheCore;
 import io.tagcache.internal.core.entries.EntryPolicy;
@@ -58,6 +59,14 @@ public final class DefaultTagCache implements TagCache {
             "It ran on another thread, in another scope than its caller's.",
             "Carry the scope over with a TaskDecorator bean or with Micrometer's context propagation.",
             Doubt.Excuse.NOTHING);
+
+    private static final Doubt LATE_PUT = new Doubt(
+            "It is stored through a decorator of tagcache's cache, and only after its method or its transaction has"
+                    + " ended, so what it read is not known.",
+            "Use tagcache's manager directly, or give the cache a ttl for which it may be stale.",
+            Doubt.Excuse.TTL);
+
+    private volatile boolean getsLatePuts;
 
     private final CacheCore cache;
     private final Callers callers;
@@ -126,7 +135,8 @@ public final class DefaultTagCache implements TagCache {
 
     @Override
     public CompletableFuture<?> retrieve(Object key) {
-        return start(readOf(key(key), key)).<@Nullable ValueWrapper>thenApply(DefaultTagCache::wrapValue);
+        return start(readOf(InterceptedCall.uses(this) ? keyOfLoader(required(key)) : key(key), key))
+                .<@Nullable ValueWrapper>thenApply(DefaultTagCache::wrapValue);
     }
 
     private ReadRequest readOf(EntryKey key, Object given) {
@@ -239,27 +249,36 @@ public final class DefaultTagCache implements TagCache {
             return;
         }
         KeyInCache target = new KeyInCache(cache, entryKey, key);
-        if (!InterceptedCall.put(callers, target, value)) {
-            put(target, value, NO_OPTIONS);
+        if (InterceptedCall.put(callers, target, value)) {
+            return;
+        } else if (getsLatePuts && cache.settings().derived() && derived.source() != null) {
+            Collected excused = Admission.excuse(Collected.of(LATE_PUT), target, value, EntryPolicy.DEFAULT);
+            if (Admission.admit(target, excused, "A method of " + cache.scopes().title(), part -> false) == null) {
+                evict(key);
+            } else {
+                put(target, value, NO_OPTIONS, excused);
+            }
+        } else {
+            put(target, value, NO_OPTIONS, Collected.NOTHING);
         }
+    }
+
+    /** Notes that an interceptor's puts may come when it is no longer known what their methods read. */
+    void expectLatePuts() {
+        getsLatePuts = true;
     }
 
     @Override
     public void put(Object key, @Nullable Object value, EntryOptions options) {
-        put(target(key), value, options);
+        put(target(key), value, options, Collected.NOTHING);
     }
 
-    private void put(KeyInCache target, @Nullable Object value, EntryOptions options) {
+    private void put(KeyInCache target, @Nullable Object value, EntryOptions options, Collected collected) {
         CallContext call = callers.blockingCall();
         Entry entry = null;
         try {
             entry = cache.writer()
-                    .draft(
-                            target,
-                            value,
-                            derived.forEntry(options.getTags()),
-                            Collected.NOTHING,
-                            EntryPolicy.of(options));
+                    .draft(target, value, derived.forEntry(options.getTags()), collected, EntryPolicy.of(options));
         } catch (UnstorableValueException refusal) {
             cache.counters().count(NotStored.UNSTORABLE);
             InterceptedCall.refuse(refusal);
@@ -338,7 +357,7 @@ public final class DefaultTagCache implements TagCache {
     /** Returns null only for an {@link InterceptedCall}, which goes on without the cache. */
     private @Nullable EntryKey keyUnlessRefused(Object key) {
         try {
-            return InterceptedCall.isCurrent() ? keyOfLoader(required(key)) : key(key);
+            return InterceptedCall.uses(this) ? cache.scopes().keysOfLoaders().key(required(key)) : key(key);
         } catch (UnreliableKeyException refusal) {
             InterceptedCall.refuse(refusal);
             return null;
@@ -354,6 +373,7 @@ public final class DefaultTagCache implements TagCache {
     }
 
     private EntryKey keyOfLoader(@Nullable Object key) {
+        InterceptedCall.uses(this);
         return cache.scopes().keysOfLoaders().key(key);
     }
 

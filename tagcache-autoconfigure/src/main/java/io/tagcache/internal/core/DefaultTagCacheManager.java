@@ -107,8 +107,10 @@ public final class DefaultTagCacheManager implements TagCacheManager, AutoClosea
                 hooks.httpStatus(),
                 derived::beginLoad,
                 settings.maxTags());
-        this.verifier =
-                verifies ? new Verifier(verify.rate(), verify.fails(), flows, store, near, values, evictor) : null;
+        this.verifier = verifies
+                ? new Verifier(
+                        verify.rate(), verify.fails(), settings.replicaLag(), flows, store, near, values, evictor)
+                : null;
         settings.cacheNames().forEach(this::create);
         start();
     }

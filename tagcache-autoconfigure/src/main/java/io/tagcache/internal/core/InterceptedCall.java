@@ -26,6 +26,7 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
 
 /**
  * One call through another library's interceptor, which reads with {@code Cache.get}, runs the method and then calls {@code
@@ -43,7 +44,10 @@ public final class InterceptedCall {
     private final DerivedTags derived;
     private final Consumer<RuntimeException> onRefusal;
     private final List<KeyInCache> missed = new ArrayList<>(0);
+    private final List<DefaultTagCache> read = new ArrayList<>(1);
     private @Nullable MethodRun run;
+    private boolean putsLate;
+    private boolean hasPut;
 
     InterceptedCall(
             Callers callers,
@@ -62,7 +66,32 @@ public final class InterceptedCall {
 
     /** Runs the interceptor. */
     public @Nullable Object intercept(Load.Work<@Nullable Object> interceptor) throws Throwable {
-        return runWith(this, interceptor);
+        try {
+            return runWith(this, interceptor);
+        } finally {
+            if (run != null && !hasPut && TransactionSynchronizationManager.isSynchronizationActive()) {
+                read.forEach(DefaultTagCache::expectLatePuts);
+            }
+        }
+    }
+
+    /** Notes that the method may return before its result is there, so that the put will come outside this call. */
+    public void expectLatePut() {
+        putsLate = true;
+    }
+
+    /** Returns whether the interceptor has used one of the library's caches. */
+    public boolean hasRead() {
+        return !read.isEmpty();
+    }
+
+    public boolean hasMissed() {
+        return !missed.isEmpty();
+    }
+
+    /** Runs the method as no load of its own. */
+    public static @Nullable Object runOutside(Load.Work<@Nullable Object> method) throws Throwable {
+        return runWith(null, method);
     }
 
     /** Runs the method, for the interceptor that is on this thread. */
@@ -121,6 +150,18 @@ public final class InterceptedCall {
         return CURRENT.get() != null;
     }
 
+    /** Notes that the interceptor on this thread uses the cache, and returns whether there is one. */
+    static boolean uses(DefaultTagCache cache) {
+        InterceptedCall current = CURRENT.get();
+        if (current != null) {
+            current.read.add(cache);
+            if (current.putsLate) {
+                cache.expectLatePuts();
+            }
+        }
+        return current != null;
+    }
+
     /** Notes that the interceptor on this thread, if there is one, found nothing under the key. */
     static void missed(KeyInCache key) {
         InterceptedCall current = CURRENT.get();
@@ -142,9 +183,10 @@ public final class InterceptedCall {
     static boolean put(Callers manager, KeyInCache key, @Nullable Object value) {
         InterceptedCall current = CURRENT.get();
         MethodRun run = current == null || !current.callers.equals(manager) ? null : current.run;
-        if (run == null) {
+        if (current == null || run == null) {
             return false;
         }
+        current.hasPut = true;
         Entry entry = null;
         KeyInCache admitted = null;
         try {

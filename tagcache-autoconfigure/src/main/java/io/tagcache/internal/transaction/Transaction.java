@@ -217,6 +217,11 @@ public final class Transaction {
                 || (enclosing != null ? enclosing.hides(key, header) : host.mayBeChanged(header));
     }
 
+    /** Returns whether the entry is hidden by changes to entities, which no statement has shown yet. */
+    public boolean mayHaveUnsentChanges(Header header) {
+        return host.mayBeChanged(header);
+    }
+
     private synchronized boolean evictedAfter(int since, @Nullable String keyId, List<String> tags) {
         if (evicted.getOrDefault(TagIds.EVERYTHING, 0) > since
                 || (keyId != null && evicted.getOrDefault(keyId, 0) > since)) {

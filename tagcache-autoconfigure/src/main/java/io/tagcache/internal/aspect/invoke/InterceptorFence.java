@@ -10,7 +10,6 @@ import org.aopalliance.intercept.MethodInterceptor;
 import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
 import org.springframework.cache.interceptor.AbstractCacheInvoker;
-import org.springframework.cache.interceptor.SimpleCacheErrorHandler;
 import org.springframework.util.function.SingletonSupplier;
 
 /** The advice just outside a caching interceptor that tagcache does not replace. It makes each call an {@link InterceptedCall}. */
@@ -32,16 +31,9 @@ public final class InterceptorFence implements MethodInterceptor {
     @Override
     public @Nullable Object invoke(MethodInvocation invocation) throws Throwable {
         return manager.obtain()
-                .interceptedCall(refusal -> refused(invocation.getMethod(), refusal))
+                .interceptedCall(refusal -> problems.computeIfAbsent(
+                                invocation.getMethod(), method -> new ProblemLog(method.toString(), null))
+                        .refused(refusal, interceptor))
                 .intercept(invocation::proceed);
-    }
-
-    private void refused(Method method, RuntimeException refusal) {
-        problems.computeIfAbsent(method, key -> new ProblemLog(key.toString(), null))
-                .warn("has a call that is not cached", refusal.getMessage());
-        // The interceptor passes it to the application's own handler. Spring's default one would fail the call.
-        if (interceptor.getErrorHandler().getClass() != SimpleCacheErrorHandler.class) {
-            throw refusal;
-        }
     }
 }

@@ -99,8 +99,21 @@ abstract class MethodLoader implements Loader {
                             loaded,
                             plan.policy().derived(),
                             !plan.adapter().isBlocking());
+            if (!plan.springs() && load.hasNoTags() && loaded.values().stream().anyMatch(this::lastsWithNoTag)) {
+                plan.problems().noTags();
+            }
             return loaded;
         });
+    }
+
+    private boolean lastsWithNoTag(Computed.Value value) {
+        return value.tags().isEmpty()
+                && plan.policy().derived()
+                && plan.policy().ttl() == 0
+                && plan.policy().refreshAfter() == Long.MAX_VALUE
+                && value.storeUnder().stream()
+                        .map(key -> key.cache().settings())
+                        .anyMatch(cache -> cache.derived() && !cache.hasOwnTtl());
     }
 
     private boolean spoilIfKeysChanged(List<Integer> missing, Load load) {

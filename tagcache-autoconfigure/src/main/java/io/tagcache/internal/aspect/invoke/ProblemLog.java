@@ -8,7 +8,9 @@ import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 import org.springframework.cache.Cache;
+import org.springframework.cache.interceptor.AbstractCacheInvoker;
 import org.springframework.cache.interceptor.CacheErrorHandler;
+import org.springframework.cache.interceptor.SimpleCacheErrorHandler;
 
 /** What goes wrong in the calls of one method without failing them. Each kind is logged once. */
 public final class ProblemLog {
@@ -54,6 +56,21 @@ public final class ProblemLog {
         } else {
             handler.handleCacheEvictError(cause, cache, key);
         }
+    }
+
+    /** A key or value of another library's interceptor was refused. */
+    void refused(RuntimeException refusal, AbstractCacheInvoker interceptor) {
+        warn("has a call that is not cached", refusal.getMessage());
+        // The interceptor passes it to the application's own handler. Spring's default one would fail the call.
+        if (interceptor.getErrorHandler().getClass() != SimpleCacheErrorHandler.class) {
+            throw refusal;
+        }
+    }
+
+    void noTags() {
+        warn(
+                "has a result with no tag, so no write will evict it",
+                "It made no query through a followed data source. Name its tags, or give it a ttl for which it may be stale.");
     }
 
     void failedTag(RuntimeException cause) {

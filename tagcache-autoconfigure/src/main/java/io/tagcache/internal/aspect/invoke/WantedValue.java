@@ -60,6 +60,10 @@ final class WantedValue {
         return new WantedValue(plan, plan.scopes().capture(root), own);
     }
 
+    private boolean hasNoNamedTags() {
+        return plan.tags().fromArguments().isEmpty() && plan.tags().fromResult().isEmpty();
+    }
+
     ReadRequest.Wanted request() {
         List<KeyInCache> fixed = keys.size() == 1
                 ? List.of(keys.get(0).fixed())
@@ -83,6 +87,9 @@ final class WantedValue {
         for (ResolvedKey key : keys) {
             if (cacheable && !key.operation().vetoes(key.root().withResult(plan.resultOf(result)))) {
                 allowed.add(key.fixed());
+                if (load.reads() != null && hasNoNamedTags() && RowArguments.arePartlyIn(key)) {
+                    load.doubt(RowArguments.DOUBT);
+                }
             }
         }
         return tags().withResult(plan, root, result).of(cached, allowed, load);

@@ -112,16 +112,23 @@ final class AdviceChain {
      *
      * @param readers go outside transactions, so that a hit opens none, and inside method security
      * @param writers go inside everything, so that their evictions join the method's transaction
+     * @param fences run Spring's interceptor for some of the other methods, in its advisor's place
      * @param takenOver the methods that Spring's interceptor must leave alone
      */
-    void install(List<Advisor> readers, List<Advisor> writers, Predicate<Method> takenOver) {
+    void install(
+            List<Advisor> readers, List<Advisor> writers, List<PointcutAdvisor> fences, Predicate<Method> takenOver) {
         int position = readerPosition();
         for (Advisor reader : readers) {
             proxy.addAdvisor(position, reader);
         }
         writers.forEach(proxy::addAdvisor);
         if (springs != null) {
-            proxy.replaceAdvisor(springs, new Narrowed(springs, takenOver));
+            for (Advisor fence : fences) {
+                proxy.addAdvisor(proxy.indexOf(springs), fence);
+            }
+            Predicate<Method> fenced = called -> fences.stream()
+                    .anyMatch(fence -> fence.getPointcut().getMethodMatcher().matches(called, Object.class));
+            proxy.replaceAdvisor(springs, new Narrowed(springs, takenOver.or(fenced)));
         }
         CacheInterceptor interceptor = springInterceptor();
         Object target = AopProxyUtils.getSingletonTarget(proxy);
@@ -159,7 +166,7 @@ final class AdviceChain {
     }
 
     /** {@return an advisor for the methods that pass a test, which a proxy makes once for each method} */
-    static Advisor advisor(Predicate<Method> methods, Advice advice) {
+    static PointcutAdvisor advisor(Predicate<Method> methods, Advice advice) {
         return new StaticMethodMatcherPointcutAdvisor(advice) {
             @Override
             public boolean matches(Method method, Class<?> targetClass) {

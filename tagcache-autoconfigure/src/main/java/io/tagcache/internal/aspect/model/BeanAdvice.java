@@ -145,7 +145,13 @@ final class BeanAdvice {
             }
         }
         chain.fenceJCache(() -> infrastructure.managerAllowing(null));
-        chain.install(readers, writers, called -> cached.stream().anyMatch(method -> method.takes(called)));
+        chain.install(
+                readers,
+                writers,
+                cached.stream()
+                        .flatMap(method -> Stream.ofNullable(method.fenceAdvisor()))
+                        .toList(),
+                called -> cached.stream().anyMatch(method -> method.takes(called)));
     }
 
     void prepare() {

@@ -5,6 +5,7 @@ import io.tagcache.internal.aspect.invoke.MethodPlan;
 import io.tagcache.internal.aspect.invoke.ProblemLog;
 import io.tagcache.internal.aspect.invoke.ReturnAdapter;
 import io.tagcache.internal.aspect.invoke.ReturnTypeCheck;
+import io.tagcache.internal.aspect.invoke.SpringFence;
 import io.tagcache.internal.aspect.invoke.TagTemplates;
 import java.lang.reflect.Method;
 import java.util.List;
@@ -12,6 +13,7 @@ import java.util.Objects;
 import org.aopalliance.intercept.MethodInterceptor;
 import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
+import org.springframework.aop.PointcutAdvisor;
 import org.springframework.beans.BeansException;
 import org.springframework.cache.interceptor.CacheInterceptor;
 import org.springframework.core.KotlinDetector;
@@ -33,6 +35,9 @@ final class CachedMethod implements MethodInterceptor {
     private final ReturnAdapter adapter;
     private final @Nullable TaggedRead alone;
 
+    /** Runs Spring's interceptor, if the method stores by Spring's annotations. */
+    private final @Nullable SpringFence fence;
+
     /** Needs no lock, since two that are made at once are alike. */
     private volatile @Nullable MethodInterceptor prepared;
 
@@ -46,6 +51,15 @@ final class CachedMethod implements MethodInterceptor {
             check();
         }
         this.alone = springs == null ? new TaggedRead(name, tagging, adapter, infrastructure) : null;
+        this.fence = springs == null || !springs.stores()
+                ? null
+                : new SpringFence(
+                        method.toString(),
+                        adapter,
+                        springs.reads(),
+                        springs.puts(),
+                        springs.interceptor(),
+                        infrastructure::existingManager);
     }
 
     private void check() {
@@ -112,6 +126,14 @@ final class CachedMethod implements MethodInterceptor {
         return method.isCalledAs(called) && prepare() != LEFT_TO_SPRING;
     }
 
+    /** {@return what takes the place of Spring's advisor if the method is left to that and stores its result, or null} */
+    @Nullable
+    PointcutAdvisor fenceAdvisor() {
+        return fence == null
+                ? null
+                : AdviceChain.advisor(called -> method.isCalledAs(called) && prepare() == LEFT_TO_SPRING, fence);
+    }
+
     @Override
     public @Nullable Object invoke(MethodInvocation invocation) throws Throwable {
         return prepare().invoke(invocation);
@@ -146,7 +168,7 @@ final class CachedMethod implements MethodInterceptor {
                     && (ReturnAdapter.COROUTINES || !method.isSuspending())
                     && operations.isSyncValid();
             return usual && operations.mayBeOurs()
-                    ? interceptorFor(operations, operations.interceptor())
+                    ? interceptorFor(operations, Objects.requireNonNullElse(fence, operations.interceptor()))
                     : LEFT_TO_SPRING;
         } catch (BeansException ex) {
             return LEFT_TO_SPRING;

@@ -38,6 +38,12 @@ final class Infrastructure {
         return manager;
     }
 
+    /** {@return the manager if it has been created} A call of another manager's cache must not create it before its turn. */
+    @Nullable
+    DefaultTagCacheManager existingManager() {
+        return beans.getSingleton("tagCacheManager") instanceof DefaultTagCacheManager manager ? manager : null;
+    }
+
     private DefaultTagCacheManager manager() {
         return beans.getBeanProvider(TagCacheManager.class).stream()
                 .filter(DefaultTagCacheManager.class::isInstance)

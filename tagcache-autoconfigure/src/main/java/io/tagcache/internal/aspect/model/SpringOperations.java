@@ -7,6 +7,7 @@ import io.tagcache.internal.aspect.expression.Variables;
 import io.tagcache.internal.aspect.invoke.KeyRule;
 import io.tagcache.internal.aspect.invoke.Operation;
 import io.tagcache.internal.aspect.invoke.Operation.Kind;
+import io.tagcache.internal.core.DefaultTagCache;
 import io.tagcache.internal.core.DefaultTagCacheManager;
 import java.lang.reflect.Method;
 import java.util.Collection;
@@ -29,6 +30,8 @@ import org.springframework.cache.interceptor.SimpleCacheErrorHandler;
 import org.springframework.cache.interceptor.SimpleCacheResolver;
 import org.springframework.cache.interceptor.SimpleKeyGenerator;
 import org.springframework.cache.support.CompositeCacheManager;
+import org.springframework.cache.transaction.TransactionAwareCacheDecorator;
+import org.springframework.cache.transaction.TransactionAwareCacheManagerProxy;
 import org.springframework.core.ResolvableType;
 import org.springframework.util.StringUtils;
 
@@ -64,6 +67,10 @@ record SpringOperations(
 
     boolean reads() {
         return declared.stream().anyMatch(CacheableOperation.class::isInstance);
+    }
+
+    boolean puts() {
+        return declared.stream().anyMatch(CachePutOperation.class::isInstance);
     }
 
     boolean stores() {
@@ -108,6 +115,7 @@ record SpringOperations(
                 .map(this::managerOf)
                 .anyMatch(manager -> manager == null
                         || manager instanceof DefaultTagCacheManager
+                        || manager instanceof TransactionAwareCacheManagerProxy
                         || manager instanceof CompositeCacheManager);
     }
 
@@ -182,7 +190,7 @@ record SpringOperations(
                 throw new IllegalStateException(
                         "sync = true allows one cache only, and " + resolver + " gave more for [" + operation + "]");
             }
-            return caches;
+            return caches.stream().<Cache>map(SpringOperations::undecorated).toList();
         };
     }
 
@@ -207,8 +215,16 @@ record SpringOperations(
 
     private static List<Cache> cachesOf(CacheOperation operation, CacheManager manager) {
         return operation.getCacheNames().stream()
-                .map(name -> cacheOf(manager, name))
+                .map(name -> undecorated(cacheOf(manager, name)))
                 .toList();
+    }
+
+    /** Spring's decorator only defers puts and evictions to the commit, which our caches do themselves. */
+    private static Cache undecorated(Cache cache) {
+        return cache.getClass() == TransactionAwareCacheDecorator.class
+                        && ((TransactionAwareCacheDecorator) cache).getTargetCache() instanceof DefaultTagCache ours
+                ? ours
+                : cache;
     }
 
     private static Cache cacheOf(CacheManager manager, String name) {

@@ -40,6 +40,11 @@ public record Collected(
         return !doubts.isEmpty() && doubts.stream().anyMatch(doubt -> doubt.excuse() == excuse);
     }
 
+    /** Returns what a value depends on of which only this doubt is known. */
+    public static Collected of(Doubt doubt) {
+        return new Collected(List.of(), List.of(), ScopedReads.NONE, null, List.of(doubt), null);
+    }
+
     /** Drops the doubts that have this excuse. */
     public Collected excusing(Excuse excuse) {
         List<Doubt> left =

@@ -370,6 +370,11 @@ public final class Load implements EnclosingLoad {
         }
     }
 
+    /** Returns whether tags are derived, and the load has neither got any nor been doubted. */
+    public boolean hasNoTags() {
+        return reads != null && notes.isEmpty();
+    }
+
     public Collected collected() {
         return notes.collected();
     }

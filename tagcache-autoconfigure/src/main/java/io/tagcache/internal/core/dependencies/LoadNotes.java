@@ -62,6 +62,10 @@ final class LoadNotes {
         }
     }
 
+    synchronized boolean isEmpty() {
+        return added.isEmpty() && inherited.isEmpty() && doubts.isEmpty();
+    }
+
     synchronized Collected collected() {
         return new Collected(
                 List.copyOf(added), List.copyOf(inherited), scoped, oldest, List.copyOf(doubts), expiresAt);

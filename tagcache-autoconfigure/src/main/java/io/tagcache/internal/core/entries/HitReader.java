@@ -86,7 +86,12 @@ public final class HitReader {
     }
 
     public @Nullable Hit near(EntryKey key, EntryPolicy policy, CallContext call) {
-        NearEntry entry = nearEntry(key, Long.MAX_VALUE, call.transaction());
+        Transaction transaction = call.transaction();
+        NearEntry entry = nearEntry(key, Long.MAX_VALUE, null);
+        if (entry != null && transaction != null && transaction.hides(key, entry.header())) {
+            // The store's entry would be hidden too, and the method's result could not be stored, so neither is tried.
+            return transaction.mayHaveUnsentChanges(entry.header()) ? new Hit(entry.header(), null, true) : null;
+        }
         Hit hit = entry == null ? null : hit(key, entry.header(), valueOf(entry, policy), null, policy, call);
         if (hit != null && !hit.detached()) {
             counters.nearHits().increment();

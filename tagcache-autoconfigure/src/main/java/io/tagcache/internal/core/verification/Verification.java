@@ -36,8 +36,9 @@ import org.jspecify.annotations.Nullable;
  * Compares some hits of one call with what their method returns now. Its steps run on the call's executor.
  *
  * <p>A result that differs from its entry is not yet stale. The verification pauses, for a write that has committed to
- * evict, and runs the method again. The entry is stale if two runs in a row agree, no open intent has one of its tags, and
- * the log shows none of them. It is then evicted and loaded anew.
+ * evict, and runs the method again. The entry is stale if two runs in a row agree and the log shows none of its tags.
+ * It is then evicted and loaded anew. An open intent with one of those tags gives its eviction some time to arrive, and no
+ * more: it may name a whole table of which another row is being written, or be kept open for the node's next write.
  *
  * <p>Every hit inside those runs is verified too. If one is stale, it is the one that is reported: its eviction also
  * evicts the entries that were built from it, which explains their difference.
@@ -74,6 +75,8 @@ final class Verification implements Load.EnclosingVerification {
 
     /** Whether a nested hit differed inside a transaction. If that was the method's own, a second run can report it. */
     private volatile boolean awaitsCommit;
+
+    private boolean derivesTags;
 
     /** When the newest value was made that a run used and that may change with no eviction, if it used one. */
     private @Nullable Long unverifiedAt;
@@ -130,6 +133,7 @@ final class Verification implements Load.EnclosingVerification {
     private CompletableFuture<Boolean> compare(List<Check> open, int run) {
         Load load = flows.beginLoad(
                 call, open.stream().map(check -> check.key.key()).toList(), this);
+        derivesTags = load.reads() != null;
         return loader.load(open.stream().map(check -> check.position).toList(), load, call)
                 .whenComplete((loaded, error) -> {
                     if (error != null) {
@@ -144,9 +148,7 @@ final class Verification implements Load.EnclosingVerification {
                             .toList();
                     return left.isEmpty() || call.isCancelled()
                             ? completedFuture(true)
-                            : call.resume(new CompletableFuture<Boolean>()
-                                            .completeOnTimeout(true, PAUSE_MILLIS, MILLISECONDS))
-                                    .thenCompose(paused -> compare(left, run + 1));
+                            : pause().thenCompose(paused -> compare(left, run + 1));
                 });
     }
 
@@ -210,7 +212,7 @@ final class Verification implements Load.EnclosingVerification {
             return completedFuture(false);
         }
         String change = fresh.differenceFrom(previous);
-        return isExplained(check).thenCompose(explained -> {
+        return isExplained(check, System.nanoTime()).thenCompose(explained -> {
             if (explained) {
                 return decide(check, Verdict.EVICTED);
             } else if (change == null) {
@@ -242,14 +244,28 @@ final class Verification implements Load.EnclosingVerification {
     }
 
     /** The intents are read before the log, because an intent is closed only after its eviction has been logged. */
-    private CompletableFuture<Boolean> isExplained(Check check) {
-        Set<String> ids = new HashSet<>(check.hit.header().tags());
+    private CompletableFuture<Boolean> isExplained(Check check, long since) {
+        Header header = check.hit.header();
+        Set<String> ids = new HashSet<>(header.tags());
         ids.add(check.key.key().id());
         ids.add(TagIds.EVERYTHING);
         return call.resume(store.isIntended(ids))
-                .thenCompose(intended -> intended
-                        ? completedFuture(true)
-                        : call.resume(store.stamp()).thenApply(now -> !now.isKnown() || isEvicted(check)));
+                .thenCompose(intended -> call.resume(store.stamp()).thenCompose(now -> {
+                    if (!now.isKnown() || isEvicted(check)) {
+                        return completedFuture(true);
+                    } else if (!intended) {
+                        return completedFuture(false);
+                    } else if (!(derivesTags && verifier.waitsForIntents(check)) || call.isCancelled()) {
+                        return completedFuture(verifier.isNewlyInQuestion(header));
+                    }
+                    return verifier.hasHadTime(since)
+                            ? completedFuture(false)
+                            : pause().thenCompose(paused -> isExplained(check, since));
+                }));
+    }
+
+    private CompletableFuture<Boolean> pause() {
+        return call.resume(new CompletableFuture<Boolean>().completeOnTimeout(true, PAUSE_MILLIS, MILLISECONDS));
     }
 
     private boolean isEvicted(Check check) {

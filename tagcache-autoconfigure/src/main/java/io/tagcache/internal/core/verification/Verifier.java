@@ -8,6 +8,7 @@ import io.tagcache.internal.codec.value.Values;
 import io.tagcache.internal.core.calls.CallContext;
 import io.tagcache.internal.core.dependencies.Load;
 import io.tagcache.internal.core.entries.CacheCore;
+import io.tagcache.internal.core.entries.EntryPolicy;
 import io.tagcache.internal.core.entries.Hit;
 import io.tagcache.internal.core.entries.KeyInCache;
 import io.tagcache.internal.core.entries.Verdict;
@@ -42,7 +43,15 @@ public final class Verifier {
     private static final Log logger = LogFactory.getLog(Verifier.class);
     private static final int MOST_REMEMBERED = 10_000;
 
+    /** How long the eviction of a commit may take, beyond the replica lag. */
+    private static final Duration EVICTION_TIME = Duration.ofSeconds(2);
+
+    /** How long a method that has written may go on before its named tags are evicted. */
+    private static final Duration METHOD_TIME = Duration.ofSeconds(10);
+
     final boolean fails;
+    private final long replicaLag;
+
     private final double rate;
     private final ReadFlows flows;
     private final Store store;
@@ -61,11 +70,28 @@ public final class Verifier {
     /** For the token of an entry, the last read-write transaction that got another result than the entry holds. */
     private final Map<Long, Transaction> suspects = recent(Duration.ofHours(1));
 
-    /** Takes the share of hits to verify, and whether a stale one fails its call. */
+    /** For the token of an entry, when an open intent first excused a difference. */
+    private final Map<Long, Long> inQuestion = recent(Duration.ofHours(1));
+
+    /**
+     * Creates the verifier of one manager.
+     *
+     * @param rate the share of hits to verify
+     * @param fails whether a stale one fails its call
+     */
     public Verifier(
-            double rate, boolean fails, ReadFlows flows, Store store, NearCache near, Values codec, Evictor evictor) {
+            double rate,
+            boolean fails,
+            Duration replicaLag,
+            ReadFlows flows,
+            Store store,
+            NearCache near,
+            Values codec,
+            Evictor evictor) {
         this.rate = rate;
         this.fails = fails;
+        this.replicaLag = replicaLag.toNanos();
+
         this.flows = flows;
         this.store = store;
         this.near = near;
@@ -123,7 +149,7 @@ public final class Verifier {
                             hit == null ? System.nanoTime() : hit.header().storedAt());
                 }
             } else if (hit != null && (chosen || enclosing != null || draw()) && canVerify(flow, value.key())) {
-                checks.add(new Check(value.position(), value.key(), hit));
+                checks.add(new Check(value.position(), value.key(), hit, value.policy()));
             }
         }
         return checks;
@@ -154,6 +180,21 @@ public final class Verifier {
         }
         Transaction earlier = suspects.put(header.token(), call.transaction());
         return earlier == null || !earlier.hasCommitted();
+    }
+
+    /** Derived tags are evicted straight after the commit, so the call can wait and see. Named ones follow their method. */
+    boolean waitsForIntents(Check check) {
+        return check.wantsDerivedTags && replicaLag <= EVICTION_TIME.toNanos();
+    }
+
+    boolean hasHadTime(long since) {
+        return System.nanoTime() - since > EVICTION_TIME.toNanos() + replicaLag;
+    }
+
+    /** Returns false once an intent has excused the entry for longer than its eviction can take. */
+    boolean isNewlyInQuestion(Header header) {
+        long now = System.nanoTime();
+        return now - inQuestion.computeIfAbsent(header.token(), token -> now) <= METHOD_TIME.toNanos() + replicaLag;
     }
 
     void reportNondeterministic(Loader loader, KeyInCache key, String difference) {
@@ -187,6 +228,7 @@ public final class Verifier {
         final int position;
         final KeyInCache key;
         final Hit hit;
+        final boolean wantsDerivedTags;
 
         /** What the method last gave that differs from the hit. */
         @Nullable
@@ -198,7 +240,8 @@ public final class Verifier {
         @Nullable
         Verdict verdict;
 
-        Check(int position, KeyInCache key, Hit hit) {
+        Check(int position, KeyInCache key, Hit hit, EntryPolicy policy) {
+            this.wantsDerivedTags = policy.derived() && key.cache().settings().derived();
             this.position = position;
             this.key = key;
             this.hit = hit;

@@ -17,6 +17,9 @@ import org.hibernate.resource.jdbc.spi.LogicalConnectionImplementor;
 /** What Hibernate can tell about a persistence context, and JPA cannot. For another provider's, it answers false. */
 final class HibernateSessions {
 
+    /** Up to this many entities, a look at each costs less than a query. */
+    private static final int MOST_CHECKED_FOR_A_HIT = 256;
+
     private HibernateSessions() {}
 
     static boolean isEmpty(Object context) {
@@ -44,13 +47,17 @@ final class HibernateSessions {
                 .anyMatch(managed -> isChanged(managed, session));
     }
 
-    /** Returns whether a flush would write, which a query would cause and a hit does not. */
+    /**
+     * Returns whether a flush may write, which a query would cause and a hit does not. Only a look at each entity can tell,
+     * and a look for each hit would make a large session quadratic, so such a session counts as changed.
+     */
     static boolean hasUnsentChanges(Object context) {
         if (!(context instanceof SessionImplementor session) || !flushesAtCommit(session)) {
             return false;
         }
         PersistenceContext entities = session.getPersistenceContextInternal();
-        return entities.containsDeletedUnloadedEntityKeys()
+        return entities.getNumberOfManagedEntities() > MOST_CHECKED_FOR_A_HIT
+                || entities.containsDeletedUnloadedEntityKeys()
                 || Arrays.stream(entities.reentrantSafeEntityEntries())
                         .anyMatch(managed -> !managed.getValue().isExistsInDatabase()
                                 || managed.getValue().getStatus() == Status.DELETED
