@@ -29,19 +29,6 @@
       <groupId>org.springframework</groupId>
       <artifactId>spring-jdbc</artifactId>
     </dependency>
-    <!-- The jar has its own copy, under another package. -->
-    <dependency>
-      <groupId>com.github.jsqlparser</groupId>
-      <artifactId>jsqlparser</artifactId>
-      <version>5.4</version>
-      <optional>true</optional>
-      <exclusions>
-        <exclusion>
-          <groupId>*</groupId>
-          <artifactId>*</artifactId>
-        </exclusion>
-      </exclusions>
-    </dependency>
     <dependency>
       <groupId>org.flywaydb</groupId>
       <artifactId>flyway-core</artifactId>
@@ -303,64 +290,13 @@
       </plugin>
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>
-        <executions>
-          <!-- So early that the other modules get the shaded jar, whatever phase the build stops at. -->
-          <execution>
-            <id>early-jar</id>
-            <phase>compile</phase>
-            <goals>
-              <goal>jar</goal>
-            </goals>
-          </execution>
-          <execution>
-            <id>default-jar</id>
-            <phase>none</phase>
-          </execution>
-        </executions>
         <configuration>
-          <!-- Otherwise a second build would shade the shaded jar. -->
-          <forceCreation>true</forceCreation>
           <archive>
             <manifestEntries>
               <Automatic-Module-Name>io.tagcache.jdbc</Automatic-Module-Name>
             </manifestEntries>
           </archive>
         </configuration>
-      </plugin>
-      <!-- Spring Data JPA changes its query parser when it finds JSqlParser, and MyBatis-Plus needs another version. -->
-      <plugin>
-        <artifactId>maven-shade-plugin</artifactId>
-        <version>3.6.1</version>
-        <executions>
-          <execution>
-            <phase>compile</phase>
-            <goals>
-              <goal>shade</goal>
-            </goals>
-            <configuration>
-              <createDependencyReducedPom>false</createDependencyReducedPom>
-              <artifactSet>
-                <includes>
-                  <include>com.github.jsqlparser:jsqlparser</include>
-                </includes>
-              </artifactSet>
-              <filters>
-                <filter>
-                  <artifact>com.github.jsqlparser:jsqlparser</artifact>
-                  <includes>
-                    <include>net/**</include>
-                  </includes>
-                </filter>
-              </filters>
-              <relocations>
-                <relocation>
-                  <pattern>net.sf.jsqlparser</pattern>
-                  <shadedPattern>io.tagcache.jdbc.internal.jsqlparser</shadedPattern>
-                </relocation>
-              </relocations>
-            </configuration>
-          </execution>
-        </executions>
       </plugin>
       <plugin>
         <groupId>org.codehaus.mojo</groupId>

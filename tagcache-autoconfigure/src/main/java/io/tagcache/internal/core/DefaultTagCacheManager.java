@@ -97,7 +97,7 @@ public final class DefaultTagCacheManager implements TagCacheManager, AutoClosea
         this.transactions = new BlockingTransactions(host);
         this.reactiveTransactions = new ReactiveTransactions(host);
         this.callers = new Callers(calls, transactions, reactiveTransactions);
-        this.derived = new DerivedTags(near, transactions, host, store, evictor, calls, scopes);
+        this.derived = new DerivedTags(store, near, transactions, evictor, calls, scopes);
         this.overwrites = new Overwrites(store, near, evictor);
         this.flows = new ReadFlows(
                 store,

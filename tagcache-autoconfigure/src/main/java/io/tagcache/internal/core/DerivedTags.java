@@ -1,5 +1,7 @@
 package io.tagcache.internal.core;
 
+import io.tagcache.CacheScope;
+import io.tagcache.internal.core.calls.CallContext;
 import io.tagcache.internal.core.calls.CallFactory;
 import io.tagcache.internal.core.dependencies.Load;
 import io.tagcache.internal.core.dependencies.TagSource;
@@ -13,33 +15,30 @@ import io.tagcache.internal.near.log.Cell;
 import io.tagcache.internal.near.log.LocalLog;
 import io.tagcache.internal.store.Header;
 import io.tagcache.internal.store.Intent;
+import io.tagcache.internal.store.Receipt;
 import io.tagcache.internal.store.Stamp;
 import io.tagcache.internal.store.Store;
 import io.tagcache.internal.store.TagIds;
 import io.tagcache.internal.transaction.BlockingTransactions;
 import io.tagcache.internal.transaction.Transaction;
-import io.tagcache.internal.transaction.TransactionHost;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.BiFunction;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Where the cache meets a {@link TagSource}. Without one, it does nothing. Tags are given as users write them. */
-@SuppressWarnings("UnusedVariable")
 public final class DerivedTags implements HitReader.Veto {
 
-    /** A transaction that is to evict this many tags is given only coarse ones from then on, so that it stops growing. */
-    private static final int MOST_EXACT_TAGS = 20_000;
-
+    private final Store store;
     private final NearCache near;
     private final BlockingTransactions transactions;
-    private final TransactionHost host;
-    private final Store store;
     private final Evictor evictor;
     private final CallFactory calls;
     private final NoticedScopes scopes;
@@ -47,20 +46,18 @@ public final class DerivedTags implements HitReader.Veto {
     private volatile String commonId = "";
 
     DerivedTags(
+            Store store,
             NearCache near,
             BlockingTransactions transactions,
-            TransactionHost host,
-            Store store,
             Evictor evictor,
             CallFactory calls,
             NoticedScopes scopes) {
         this.store = store;
+        this.near = near;
+        this.transactions = transactions;
         this.evictor = evictor;
         this.calls = calls;
         this.scopes = scopes;
-        this.near = near;
-        this.transactions = transactions;
-        this.host = host;
     }
 
     public void use(TagSource tags) {
@@ -72,15 +69,18 @@ public final class DerivedTags implements HitReader.Veto {
         return source;
     }
 
-    /** Returns the collectors of the load on this thread, and of those that it is part of. */
-    public List<TagSource.Reads> runningLoads() {
-        Load load = Load.ofCaller();
-        return load == null ? List.of() : load.collectReads(new ArrayList<>(2));
+    public void addScope(String name, CacheScope scope) {
+        scopes.add(name, scope);
     }
 
     /** Returns the stamp for data that is read from now on. */
     public Stamp position() {
         return near.position();
+    }
+
+    /** Gives that stamp once this node knows of every eviction that has returned, or {@link Stamp#NONE} in an outage. */
+    public CompletableFuture<Stamp> catchUp() {
+        return store.stamp();
     }
 
     /** Returns a test of whether a tag may have been evicted, on any node, since this call. It is quick. */
@@ -101,35 +101,43 @@ public final class DerivedTags implements HitReader.Veto {
         };
     }
 
-    /** Tells the other nodes to evict the tags if this one dies before the intent is closed. It does not block. */
-    public Intent intend(List<String> tags) {
-        return host.intend(TagIds.ofTags(tags));
+    /** Returns whether this node's copy of the log reaches back to the stamp, and does not show the tag after it. */
+    public boolean notEvictedSince(String tag, Stamp stamp) {
+        return near.log().notEvictedSince(List.of(TagIds.ofTag(tag)), stamp);
     }
 
-    /**
-     * Has the thread's transaction, if there is one, miss the tags and evict them. The caller keeps an intent for them.
-     *
-     * @param coarse gives a few tags that cover the exact ones
-     */
-    public void hideFromTransaction(List<String> exact, Supplier<List<String>> coarse) {
-        Transaction transaction = transactions.current();
-        if (transaction != null) {
-            List<String> tags = tagsFor(transaction, exact, coarse);
-            transaction.evictLater(TagIds.ofTags(tags), announced(tags), List.of());
-        }
+    /** See {@link Store#declare}. */
+    public CompletableFuture<@Nullable Set<String>> declare(Collection<String> names) {
+        return store.declare(names);
+    }
+
+    /** See {@link Store#hasOlderNodes}. */
+    public boolean hasOlderNodes() {
+        return store.hasOlderNodes();
+    }
+
+    /** Logs a tag that no entry has, as a signal, and gives its position once every node has it. */
+    public CompletableFuture<Stamp> announce(String tag) {
+        return store.evict(List.of(TagIds.ofTag(tag)), Stamp.NONE).thenApply(Receipt::position);
+    }
+
+    /** Tells the other nodes to evict the tags if this one dies before the intent is closed. It does not block. */
+    public Intent intend(List<String> tags) {
+        return evictor.intend(TagIds.ofTags(tags));
+    }
+
+    /** Does the same with an intent that is for no one write, so that a shutdown does not wait for it. */
+    public Intent intendForLong(String tag) {
+        return store.intend(List.of(TagIds.ofTag(tag)));
     }
 
     /** Has the thread's transaction, if there is one, evict the tags under an intent of its own. */
-    public void evictAfterTransaction(List<String> exact, Supplier<List<String>> coarse) {
+    public void evictAfterTransaction(Supplier<List<String>> tags) {
         Transaction transaction = transactions.current();
         if (transaction != null) {
-            List<String> tags = tagsFor(transaction, exact, coarse);
-            transaction.evictLater(TagIds.ofTags(tags), announced(tags));
+            List<String> all = tags.get();
+            transaction.evictLater(TagIds.ofTags(all), announced(all));
         }
-    }
-
-    private static List<String> tagsFor(Transaction transaction, List<String> exact, Supplier<List<String>> coarse) {
-        return transaction.evictionCount() < MOST_EXACT_TAGS ? exact : coarse.get();
     }
 
     /** Leaves an eviction and its intents to the thread's transaction if that is committing, and returns whether it is. */
@@ -141,13 +149,32 @@ public final class DerivedTags implements HitReader.Veto {
     }
 
     /**
-     * Evicts at once, waits for that, and closes the intents.
+     * Evicts at once, and waits for that.
      *
      * @param mayLandLater whether the write was not confirmed, so that the eviction must be repeated
+     * @return whether it has reached the store
      */
-    public void evict(List<String> tags, List<Intent> intents, boolean mayLandLater) {
-        host.publish(new TransactionHost.DeferredWork(
-                TagIds.ofTags(tags), announced(tags), List.of(), intents, mayLandLater));
+    public boolean evict(List<String> tags, boolean mayLandLater) {
+        return tags.isEmpty()
+                || evict(tags, mayLandLater, Stamp.NONE).position().isKnown();
+    }
+
+    /** Does the same, and returns whether it is certain that no other eviction has had the rivals since the stamp. */
+    public boolean evictUnrivalled(List<String> tags, boolean mayLandLater, Set<String> rivals, Stamp since) {
+        Receipt receipt = evict(tags, mayLandLater, since);
+        List<String> ids = TagIds.ofTags(rivals);
+        return receipt.position().isKnown()
+                && Collections.disjoint(receipt.contested(), ids)
+                && near.notEvictedSince(commonId, ids, since, receipt.records());
+    }
+
+    private Receipt evict(List<String> tags, boolean mayLandLater, Stamp since) {
+        List<String> ids = TagIds.ofTags(tags);
+        if (mayLandLater) {
+            evictor.repeatLater(ids);
+        }
+        CallContext call = calls.blocking();
+        return call.await(evictor.evictNow("transaction", ids, announced(tags), since, call));
     }
 
     /** A listener for evictions that writes to the database would otherwise be called without end. */
@@ -160,13 +187,20 @@ public final class DerivedTags implements HitReader.Veto {
         return tags == null ? null : tags.beginLoad();
     }
 
+    /** Is given those of a load's named tags that are known before its method runs. */
+    public void beforeMethod(Load load, Collection<String> knownTags) {
+        TagSource.Reads reads = load.reads();
+        if (reads != null) {
+            reads.expect(knownTags);
+        }
+    }
+
     /**
      * Gives a load whose method has ended its derived tags.
      *
      * @param wanted false if the method has named tags only
-     * @param async whether the method may have read on other threads, where its reads are not seen
      */
-    public void endLoad(Load load, Computed loaded, boolean wanted, boolean async) {
+    public void endLoad(Load load, Computed loaded, boolean wanted) {
         if (load.reads() == null) {
             return;
         }
@@ -178,46 +212,47 @@ public final class DerivedTags implements HitReader.Veto {
             keys.addAll(value.storeUnder());
             named.addAll(value.tags());
         }
-        if (async) {
-            load.collectReads(new ArrayList<>()).forEach(TagSource.Reads::addUnseen);
-        }
-        endLoad(
-                load,
-                wanted && keys.stream().anyMatch(key -> key.cache().settings().derived()));
-        load.add(implied(named, TagSource::carriedWith));
+        boolean derives =
+                wanted && keys.stream().anyMatch(key -> key.cache().settings().derived());
+        endLoad(load, named, derives, keys.isEmpty() || !loaded.puts().isEmpty() ? null : keys.get(0));
     }
 
-    void endLoad(Load load, boolean wanted) {
+    /** Takes the key that the load is for, or null if it is a put. */
+    void endLoad(Load load, List<String> named, boolean wanted, @Nullable KeyInCache key) {
         TagSource.Reads reads = load.reads();
         if (reads == null) {
             return;
         }
-        load.add(implied(load.collected().added(), TagSource::carriedWith));
-        if (wanted) {
-            Collection<String> tags = reads.tags();
-            Stamp age = reads.age();
-            load.add(tags);
-            load.asOf(age);
-            // A value that is merely fenced would still go to the callers that wait for it.
-            boolean outdated = age != null && !near.notEvictedSince(commonId, TagIds.ofTags(tags), age, Set.of());
-            if (outdated || !reads.isCacheable() || transactions.held().hasUnsentChanges()) {
-                load.spoil();
-            }
+        List<String> all = new ArrayList<>(named);
+        all.addAll(load.collected().added());
+        TagSource.Result result = reads.end(
+                all,
+                wanted,
+                key == null
+                        ? null
+                        : new TagSource.Subject(key.cache().name(), key.key().id()));
+        Stamp age = result.age();
+        load.add(result.tags());
+        load.asOf(age);
+        result.doubts().forEach(load::doubt);
+        // A value that is merely fenced would still go to the callers that wait for it.
+        boolean outdated = age != null && !near.notEvictedSince(commonId, TagIds.ofTags(result.tags()), age, Set.of());
+        if (outdated || !result.cacheable() || (wanted && transactions.held().hasUnsentChanges())) {
+            load.spoil();
         }
     }
 
     @Override
     public boolean hides(Header header) {
-        return false;
+        TagSource tags = source;
+        return tags != null && tags.hides(header);
     }
 
     @Override
     public boolean trusts(Header header) {
-        return true;
+        TagSource tags = source;
+        return tags == null || tags.trusts(header);
     }
-
-    /** Is called just before a load's method runs, with the users' tags that are known by then. */
-    public void beforeMethod(Load load, Collection<String> knownTags) {}
 
     /** Returns whether the thread has made changes that no SQL has shown yet, and that the entry may depend on. */
     boolean mayBeChanged(Header header) {
@@ -238,14 +273,10 @@ public final class DerivedTags implements HitReader.Veto {
 
     private Set<String> withImplied(List<String> tags, BiFunction<TagSource, String, Collection<String>> rule) {
         Set<String> all = new LinkedHashSet<>(tags);
-        all.addAll(implied(tags, rule));
-        return all;
-    }
-
-    private List<String> implied(List<String> tags, BiFunction<TagSource, String, Collection<String>> rule) {
         TagSource from = source;
-        return from == null
-                ? List.of()
-                : tags.stream().flatMap(tag -> rule.apply(from, tag).stream()).toList();
+        if (from != null) {
+            tags.forEach(tag -> all.addAll(rule.apply(from, tag)));
+        }
+        return all;
     }
 }

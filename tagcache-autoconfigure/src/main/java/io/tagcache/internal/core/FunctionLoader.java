@@ -40,7 +40,7 @@ record FunctionLoader(
                         .flatMap(position -> wanted.get(position).tags().stream())
                         .toList());
         return run(missing, load, call).thenApply(loaded -> {
-            derived.endLoad(load, loaded, true, async);
+            derived.endLoad(load, loaded, true);
             return loaded;
         });
     }

@@ -132,9 +132,11 @@ public final class InterceptedCall {
         } finally {
             derived.endLoad(
                     load,
+                    List.of(),
                     missed.isEmpty()
                             || missed.stream()
-                                    .anyMatch(key -> key.cache().settings().derived()));
+                                    .anyMatch(key -> key.cache().settings().derived()),
+                    missed.isEmpty() ? null : missed.get(0));
             run = new MethodRun(call, permits, begun, load.end(null));
             if (call.enclosingLoad() != null) {
                 call.enclosingLoad()

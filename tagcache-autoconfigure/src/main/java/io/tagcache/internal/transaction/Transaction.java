@@ -206,11 +206,6 @@ public final class Transaction {
         return true;
     }
 
-    /** Returns how many different ids it is to evict. */
-    public synchronized int evictionCount() {
-        return evicted.size();
-    }
-
     /** Returns whether this transaction has evicted the entry, so that it must not be served it. */
     public boolean hides(EntryKey key, Header header) {
         return (evicts && evictedAfter(0, key.id(), header.tags()))

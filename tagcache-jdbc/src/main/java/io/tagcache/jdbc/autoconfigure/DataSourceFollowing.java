@@ -1,32 +1,51 @@
 package io.tagcache.jdbc.autoconfigure;
 
 import io.tagcache.internal.core.DefaultTagCacheManager;
-import io.tagcache.jdbc.internal.proxy.DataSourceProxy;
-import io.tagcache.jdbc.internal.tags.CacheLink;
-import io.tagcache.jdbc.internal.tags.SqlTagSource;
+import io.tagcache.internal.integration.StartupNote;
+import io.tagcache.jdbc.internal.SqlTagSource;
+import io.tagcache.jdbc.internal.link.CacheLink;
+import io.tagcache.jdbc.internal.session.GlobalTransactions;
+import io.tagcache.jdbc.internal.session.JtaTransactions;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
+import java.util.concurrent.ConcurrentSkipListSet;
 import javax.sql.DataSource;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.springframework.beans.BeansException;
 import org.springframework.beans.factory.BeanFactory;
+import org.springframework.beans.factory.DisposableBean;
+import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.beans.factory.config.BeanPostProcessor;
+import org.springframework.context.SmartLifecycle;
 import org.springframework.core.PriorityOrdered;
-import org.springframework.jdbc.datasource.SmartDataSource;
-import org.springframework.jdbc.datasource.TransactionAwareDataSourceProxy;
+import org.springframework.util.ClassUtils;
 import org.springframework.util.PatternMatchUtils;
 
 /** Follows each data source, and joins it up with the cache manager, in whichever order the two are created. */
-final class DataSourceFollowing implements BeanPostProcessor, PriorityOrdered {
+final class DataSourceFollowing
+        implements BeanPostProcessor,
+                PriorityOrdered,
+                SmartInitializingSingleton,
+                SmartLifecycle,
+                DisposableBean,
+                StartupNote {
 
     private static final Log logger = LogFactory.getLog(DataSourceFollowing.class);
+    private static final boolean JTA =
+            ClassUtils.isPresent("jakarta.transaction.TransactionManager", DataSourceFollowing.class.getClassLoader());
 
     final SqlTagSource source;
+    final boolean enabled;
 
-    DataSourceFollowing(BeanFactory beans, List<String> ignoredTables) {
+    private final Set<String> followed = new ConcurrentSkipListSet<>();
+    private volatile boolean running;
+
+    DataSourceFollowing(BeanFactory beans, boolean enabled, List<String> ignoredTables) {
         String[] ignored =
                 ignoredTables.stream().map(DataSourceFollowing::tableName).toArray(String[]::new);
+        this.enabled = enabled;
         this.source = new SqlTagSource(
                 new CacheLink(() -> createManager(beans)), table -> PatternMatchUtils.simpleMatch(ignored, table));
     }
@@ -55,18 +74,72 @@ final class DataSourceFollowing implements BeanPostProcessor, PriorityOrdered {
 
     @Override
     public Object postProcessAfterInitialization(Object bean, String beanName) {
-        if (bean instanceof DefaultTagCacheManager manager) {
+        if (!enabled) {
+            return bean;
+        } else if (bean instanceof DefaultTagCacheManager manager) {
             source.connect(manager.derivedTags());
-        } else if (bean instanceof TransactionAwareDataSourceProxy aware && aware.getTargetDataSource() != null) {
-            // A transaction manager looks through this proxy, and commits on a connection of its target.
-            aware.setTargetDataSource(follow(aware.getTargetDataSource()));
         } else if (bean instanceof DataSource dataSource) {
-            return follow(dataSource);
+            followed.add(beanName);
+            return source.proxies().follow(dataSource, beanName);
+        } else if (JTA) {
+            GlobalTransactions transactions = JtaTransactions.of(bean);
+            if (transactions != null) {
+                source.use(transactions);
+            }
         }
         return bean;
     }
 
-    private DataSource follow(DataSource dataSource) {
-        return DataSourceProxy.of(dataSource, source, dataSource instanceof SmartDataSource);
+    @Override
+    public String text() {
+        if (!enabled) {
+            return "Tags are not derived from SQL, since tagcache.jdbc.enabled is false.";
+        }
+        return followed.isEmpty()
+                ? "Tags are derived from SQL, but no data source has been created yet."
+                : "Tags are derived from the SQL of the data sources " + followed + ".";
+    }
+
+    /** Evicts after a migration on a data source that is not followed. */
+    void migrated() {
+        if (enabled) {
+            source.evictEverything();
+        }
+    }
+
+    @Override
+    public void afterSingletonsInstantiated() {
+        source.applicationStarted();
+    }
+
+    /** Just after the manager, so that it stops just before. */
+    @Override
+    public int getPhase() {
+        return Integer.MIN_VALUE + 1;
+    }
+
+    @Override
+    public void start() {
+        running = true;
+        if (enabled) {
+            source.start();
+        }
+    }
+
+    @Override
+    public void stop() {
+        running = false;
+        source.stop();
+    }
+
+    @Override
+    public boolean isRunning() {
+        return running;
+    }
+
+    /** A context that fails to start destroys its beans without stopping them. */
+    @Override
+    public void destroy() {
+        source.stop();
     }
 }

@@ -1,6 +1,5 @@
 package io.tagcache.jdbc.autoconfigure;
 
-import io.tagcache.jdbc.internal.proxy.Followed;
 import java.util.Set;
 import org.aopalliance.intercept.MethodInterceptor;
 import org.aopalliance.intercept.MethodInvocation;
@@ -11,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.aop.framework.ProxyFactory;
 
 /** Evicts after migrations that run on a data source of Flyway's own, as with {@code spring.flyway.user}, which is no bean. */
-record FlywayEviction(Runnable evictEverything) implements MethodInterceptor {
+record FlywayEviction(DataSourceFollowing following) implements MethodInterceptor {
 
     private static final Set<String> EVENTS = Set.of("afterMigrateApplied", "afterMigrateError", "afterClean");
 
@@ -27,10 +26,13 @@ record FlywayEviction(Runnable evictEverything) implements MethodInterceptor {
                 call.getArguments()[0] instanceof Event event
                         && EVENTS.contains(event.getId())
                         && !(call.getArguments()[1] instanceof Context context
-                                && context.getConfiguration().getDataSource() instanceof Followed);
+                                && following
+                                        .source
+                                        .proxies()
+                                        .isProxy(context.getConfiguration().getDataSource()));
             case "canHandleInTransaction" -> true;
             case "handle" -> {
-                evictEverything.run();
+                following.migrated();
                 yield null;
             }
             case "getCallbackName", "toString" -> "tagcache";

@@ -1,42 +1,45 @@
 package io.tagcache.jdbc.autoconfigure;
 
+import io.micrometer.core.instrument.FunctionCounter;
+import io.micrometer.core.instrument.binder.MeterBinder;
 import io.tagcache.autoconfigure.TagCacheAutoConfiguration;
 import io.tagcache.autoconfigure.TagCacheBesideBootAutoConfiguration;
 import io.tagcache.internal.core.DefaultTagCacheManager;
+import io.tagcache.jdbc.internal.SqlTagSource;
 import java.util.List;
+import liquibase.integration.spring.SpringLiquibase;
 import org.flywaydb.core.api.callback.Callback;
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.beans.factory.config.BeanDefinition;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
-import org.springframework.boot.autoconfigure.condition.ConditionOutcome;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
-import org.springframework.boot.autoconfigure.condition.SpringBootCondition;
 import org.springframework.boot.context.properties.bind.Bindable;
 import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.boot.jdbc.metadata.DataSourcePoolMetadataProvider;
 import org.springframework.context.annotation.Bean;
-import org.springframework.context.annotation.ConditionContext;
-import org.springframework.context.annotation.Conditional;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.Role;
 import org.springframework.core.env.Environment;
-import org.springframework.core.type.AnnotatedTypeMetadata;
 
 /** Derives tags from the SQL that passes through the application's {@code DataSource} beans. */
 @AutoConfiguration(after = {TagCacheAutoConfiguration.class, TagCacheBesideBootAutoConfiguration.class})
 @ConditionalOnBean(DefaultTagCacheManager.class)
-@Conditional(TagCacheJdbcAutoConfiguration.Enabled.class)
 @SuppressWarnings("PrivateConstructorForUtilityClass") // Spring instantiates it.
 public final class TagCacheJdbcAutoConfiguration {
 
-    /** Post-processors are made before properties are bound to beans, so this one binds its own. */
+    /**
+     * Post-processors are made before properties are bound to beans, so this one binds its own. The switch is no
+     * condition, since Spring AOT would decide that when the application is built.
+     */
     @Bean
     @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
     static DataSourceFollowing tagCacheDataSourceFollowing(BeanFactory beans, Environment environment) {
+        Binder properties = Binder.get(environment);
         return new DataSourceFollowing(
                 beans,
-                Binder.get(environment)
+                properties.bind("tagcache.jdbc.enabled", Boolean.class).orElse(true),
+                properties
                         .bind("tagcache.jdbc.ignored-tables", Bindable.listOf(String.class))
                         .orElse(List.of()));
     }
@@ -47,8 +50,8 @@ public final class TagCacheJdbcAutoConfiguration {
 
         @Bean
         @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
-        static PoolMetadataUnwrapping tagCachePoolMetadataUnwrapping() {
-            return new PoolMetadataUnwrapping();
+        static PoolMetadataUnwrapping tagCachePoolMetadataUnwrapping(DataSourceFollowing following) {
+            return new PoolMetadataUnwrapping(following);
         }
     }
 
@@ -58,19 +61,31 @@ public final class TagCacheJdbcAutoConfiguration {
 
         @Bean
         static Callback tagCacheFlywayEviction(DataSourceFollowing following) {
-            return new FlywayEviction(following.source::evictEverything).asCallback();
+            return new FlywayEviction(following).asCallback();
         }
     }
 
-    /** Binds the value, since {@code ConditionalOnProperty} compares text and would misread {@code on}. */
-    static final class Enabled extends SpringBootCondition {
+    @Configuration(proxyBeanMethods = false)
+    @ConditionalOnClass(SpringLiquibase.class)
+    static final class Liquibase {
 
-        @Override
-        public ConditionOutcome getMatchOutcome(ConditionContext context, AnnotatedTypeMetadata metadata) {
-            boolean enabled = Binder.get(context.getEnvironment())
-                    .bind("tagcache.jdbc.enabled", Boolean.class)
-                    .orElse(true);
-            return new ConditionOutcome(enabled, "tagcache.jdbc.enabled is " + enabled);
+        @Bean
+        @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
+        static LiquibaseFollowing tagCacheLiquibaseFollowing(DataSourceFollowing following) {
+            return new LiquibaseFollowing(following);
+        }
+    }
+
+    @Configuration(proxyBeanMethods = false)
+    @ConditionalOnClass(MeterBinder.class)
+    static final class Meters {
+
+        @Bean
+        static MeterBinder tagCacheSqlMeters(DataSourceFollowing following) {
+            return registry -> FunctionCounter.builder(
+                            "tagcache.sql.evictions.all", following.source, SqlTagSource::evictionsOfAll)
+                    .description("The writes that evicted every entry with a derived tag")
+                    .register(registry);
         }
     }
 }

@@ -92,13 +92,7 @@ abstract class MethodLoader implements Loader {
                 spoilIfKeysChanged(missing, load);
             }
             Computed loaded = describe(missing, outcome, load);
-            plan.manager()
-                    .derivedTags()
-                    .endLoad(
-                            load,
-                            loaded,
-                            plan.policy().derived(),
-                            !plan.adapter().isBlocking());
+            plan.manager().derivedTags().endLoad(load, loaded, plan.policy().derived());
             if (!plan.springs() && load.hasNoTags() && loaded.values().stream().anyMatch(this::lastsWithNoTag)) {
                 plan.problems().noTags();
             }

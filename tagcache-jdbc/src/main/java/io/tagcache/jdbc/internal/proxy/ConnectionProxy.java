@@ -1,79 +1,108 @@
 package io.tagcache.jdbc.internal.proxy;
 
-import io.tagcache.jdbc.internal.tags.ConnectionTracker;
-import io.tagcache.jdbc.internal.tags.SqlTagSource;
+import io.tagcache.jdbc.internal.rules.Setting;
+import io.tagcache.jdbc.internal.session.Session;
 import java.lang.reflect.Method;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import org.jspecify.annotations.Nullable;
 
-/** Tells a {@link ConnectionTracker} where a connection's transactions end, and follows its statements. */
+/**
+ * Tells a {@link Session} where a connection's transactions end, and follows its statements. Of several proxies around
+ * one connection only the one nearest to the driver does that, since a wrapper may put off a commit or change the SQL.
+ */
 final class ConnectionProxy extends JdbcProxy<Connection> {
 
-    final SqlTagSource source;
-    final ConnectionTracker tracker;
+    final Session session;
     final Connection proxy;
 
-    /** Whether the target leads to a followed connection. A lazy one can say so only once it has been used. */
-    private @Nullable Boolean followedBelow;
+    /** The session that follows the connection. A lazy connection can tell only once it has been used. */
+    private @Nullable Session follower;
 
-    ConnectionProxy(Connection target, SqlTagSource source) {
+    ConnectionProxy(Connection target, Class<? extends Connection> type, Session session, boolean pooled) {
         super(target);
-        this.source = source;
-        this.tracker = new ConnectionTracker(source, target);
-        this.proxy = proxyAs(Connection.class);
+        this.session = session;
+        this.proxy = proxyAs(type);
+        if (pooled) {
+            // A pool keeps what is beneath it open, so a proxy there would not see its borrowers come and go.
+            follower = session;
+            for (ConnectionProxy inner = behind(target); inner != null; inner = behind(inner.target)) {
+                inner.session.standDown();
+            }
+        }
+    }
+
+    /** Returns the handler of the outermost proxy that a connection leads to, if there is one. */
+    static @Nullable ConnectionProxy behind(Connection connection) {
+        try {
+            return connection.isWrapperFor(ConnectionProxy.class) ? connection.unwrap(ConnectionProxy.class) : null;
+        } catch (SQLException | RuntimeException unsupported) {
+            return null;
+        }
+    }
+
+    private boolean follows() {
+        follower();
+        return !session.hasStoodDown();
+    }
+
+    private Session follower() {
+        if (follower == null) {
+            ConnectionProxy inner = behind(target);
+            follower = inner == null ? session : inner.follower();
+            if (inner != null) {
+                session.handOverTo(follower);
+            }
+        }
+        return follower;
     }
 
     @Override
     @Nullable
     Object handle(Object self, Method method, @Nullable Object[] arguments) throws Throwable {
+        if (session.hasStoodDown()) {
+            return pass(method, arguments);
+        }
+        Session.Call call = () -> pass(method, arguments);
         return switch (method.getName()) {
             case "createStatement", "prepareStatement", "prepareCall" -> statement(method, arguments);
-            case "commit" -> tracker.commit(() -> pass(method, arguments));
-            case "rollback" ->
-                arguments.length == 0 ? tracker.rollback(() -> pass(method, arguments)) : pass(method, arguments);
-            case "close", "abort" -> tracker.close(() -> pass(method, arguments));
-            case "setAutoCommit" ->
-                Boolean.TRUE.equals(arguments[0])
-                        ? tracker.commit(() -> pass(method, arguments))
-                        : pass(method, arguments);
-            case "setTransactionIsolation" ->
-                tracker.isolate(arguments[0] instanceof Integer level ? level : 0, () -> pass(method, arguments));
+            case "commit" -> session.commit(call);
+            case "rollback" -> arguments.length == 0 ? session.rollback(call) : session.rollbackToSavepoint(call);
+            case "close", "abort" -> session.close(call);
+            case "setAutoCommit" -> session.setAutoCommit(Boolean.TRUE.equals(arguments[0]), call);
+            case "setTransactionIsolation" -> session.isolate(arguments[0] instanceof Integer level ? level : 0, call);
+            case "setSchema" -> session.set(Setting.SCHEMA, (String) arguments[0], call);
+            case "setCatalog" -> session.set(Setting.CATALOG, (String) arguments[0], call);
             case "getMetaData" ->
-                pass(method, arguments) instanceof DatabaseMetaData database
+                call.proceed() instanceof DatabaseMetaData database
                         ? new MetaDataProxy(database).proxyAs(DatabaseMetaData.class)
                         : null;
-            default -> pass(method, arguments);
+            default -> {
+                // A pool's own type of connection may have a getter for the driver's.
+                Object result = call.proceed();
+                yield result instanceof Connection ? unwrapped(result) : result;
+            }
         };
     }
 
     private @Nullable Object statement(Method method, @Nullable Object[] arguments) throws Throwable {
         Object created = pass(method, arguments);
-        if (!(created instanceof Statement statement) || isFollowedBelow()) {
+        if (!(created instanceof Statement statement) || !follows()) {
             return created;
         }
         String sql = arguments.length > 0 && arguments[0] instanceof String text ? text : null;
         return new StatementProxy(statement, this, sql).proxyAs(method.getReturnType());
     }
 
-    private boolean isFollowedBelow() {
-        if (followedBelow == null) {
-            try {
-                followedBelow = target.isWrapperFor(Followed.class);
-            } catch (SQLException unsupported) {
-                followedBelow = false;
-            }
-        }
-        return followedBelow;
-    }
-
     @Override
-    void unwrappedAs(Class<?> type) {
-        if (!isFollowedBelow()) {
-            tracker.unwrappedAs(type);
-        }
+    @Nullable
+    Object unwrapped(@Nullable Object driversOwn) {
+        return driversOwn == null || driversOwn instanceof JdbcProxy || !follows()
+                ? driversOwn
+                : DriverObjectProxy.of(driversOwn, session);
     }
 
     private final class MetaDataProxy extends JdbcProxy<DatabaseMetaData> {
@@ -85,12 +114,18 @@ final class ConnectionProxy extends JdbcProxy<Connection> {
         @Override
         @Nullable
         Object handle(Object self, Method method, @Nullable Object[] arguments) throws Throwable {
-            return method.getName().equals("getConnection") ? proxy : pass(method, arguments);
+            Object result = method.getName().equals("getConnection") ? proxy : pass(method, arguments);
+            if (result instanceof ResultSet rows && follows()) {
+                Statement own = rows.getStatement();
+                return own == null ? rows : new StatementProxy(own, ConnectionProxy.this, null).ofMetaData(rows);
+            }
+            return result;
         }
 
         @Override
-        void unwrappedAs(Class<?> type) {
-            ConnectionProxy.this.unwrappedAs(type);
+        @Nullable
+        Object unwrapped(@Nullable Object driversOwn) {
+            return ConnectionProxy.this.unwrapped(driversOwn);
         }
     }
 }

@@ -4,11 +4,10 @@ import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
-import java.sql.Wrapper;
 import org.jspecify.annotations.Nullable;
 
 /** What the proxies of all JDBC objects do alike: they pass calls on, and never give out their target unnoticed. */
-abstract class JdbcProxy<T extends Wrapper> implements InvocationHandler {
+abstract class JdbcProxy<T> implements InvocationHandler {
 
     private static final @Nullable Object[] NO_ARGUMENTS = {};
 
@@ -20,26 +19,26 @@ abstract class JdbcProxy<T extends Wrapper> implements InvocationHandler {
 
     final <P> P proxyAs(Class<P> type) {
         return type.cast(
-                Proxy.newProxyInstance(Followed.class.getClassLoader(), new Class<?>[] {type, Followed.class}, this));
+                type.isInterface()
+                        ? Proxy.newProxyInstance(JdbcProxy.class.getClassLoader(), new Class<?>[] {type}, this)
+                        : ProxyClass.of(type).newProxy(target, this));
     }
 
+    /** Unwrapping a proxy to its handler's class gives the handler, which is how one proxy finds another beneath it. */
     @Override
     @SuppressWarnings("ReferenceEquality")
     public final @Nullable Object invoke(Object proxy, Method method, @Nullable Object @Nullable [] given)
             throws Throwable {
         @Nullable Object[] arguments = given == null ? NO_ARGUMENTS : given;
-        Class<?> owner = method.getDeclaringClass();
-        if (owner == Wrapper.class && arguments[0] instanceof Class<?> type) {
-            boolean unwraps = method.getName().equals("unwrap");
-            if (type.isInstance(proxy)) {
-                return unwraps ? proxy : true;
+        String name = method.getName();
+        if (arguments.length == 1 && arguments[0] instanceof Class<?> type) {
+            Object own = type.isInstance(proxy) ? proxy : type.isInstance(this) ? this : null;
+            if (name.equals("isWrapperFor") && own != null) {
+                return true;
+            } else if (name.equals("unwrap")) {
+                return own != null ? own : unwrapped(pass(method, arguments));
             }
-            Object answer = pass(method, arguments);
-            if (unwraps) {
-                unwrappedAs(type);
-            }
-            return answer;
-        } else if (owner == Object.class && method.getName().equals("equals")) {
+        } else if (arguments.length == 1 && name.equals("equals")) {
             return proxy == arguments[0];
         }
         return handle(proxy, method, arguments);
@@ -47,8 +46,8 @@ abstract class JdbcProxy<T extends Wrapper> implements InvocationHandler {
 
     abstract @Nullable Object handle(Object proxy, Method method, @Nullable Object[] arguments) throws Throwable;
 
-    /** Is told that the application has been given an object that is not followed. */
-    abstract void unwrappedAs(Class<?> type);
+    /** Takes an object of the driver's that the application has asked for, and returns what the application gets. */
+    abstract @Nullable Object unwrapped(@Nullable Object driversOwn);
 
     final @Nullable Object pass(Method method, @Nullable Object[] arguments) throws Throwable {
         try {

@@ -1,0 +1,166 @@
+package io.tagcache.jdbc.internal;
+
+import io.tagcache.internal.core.DerivedTags;
+import io.tagcache.internal.core.dependencies.TagSource;
+import io.tagcache.internal.store.Header;
+import io.tagcache.jdbc.internal.database.Databases;
+import io.tagcache.jdbc.internal.link.CacheLink;
+import io.tagcache.jdbc.internal.link.Markers;
+import io.tagcache.jdbc.internal.link.OlderNodes;
+import io.tagcache.jdbc.internal.link.WatchList;
+import io.tagcache.jdbc.internal.proxy.DataSourceProxies;
+import io.tagcache.jdbc.internal.reads.Readers;
+import io.tagcache.jdbc.internal.report.SqlReport;
+import io.tagcache.jdbc.internal.rules.Tags;
+import io.tagcache.jdbc.internal.rules.Watches;
+import io.tagcache.jdbc.internal.session.CallersState;
+import io.tagcache.jdbc.internal.session.GlobalTransactions;
+import io.tagcache.jdbc.internal.session.Sessions;
+import io.tagcache.jdbc.internal.writes.Invalidator;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
+import reactor.core.scheduler.Schedulers;
+
+/** The module as the cache sees it. It makes the module's parts, and starts and stops their work in the background. */
+public final class SqlTagSource implements TagSource {
+
+    private static final Log logger = LogFactory.getLog(SqlTagSource.class);
+    private static final long UPKEEP_MILLIS = 100;
+
+    private final CacheLink link;
+    private final WatchList watchList;
+    private final OlderNodes olderNodes;
+    private final SqlReport report;
+    private final Invalidator invalidator;
+    private final Readers readers;
+    private final CallersState callers;
+    private final Databases databases;
+    private final DataSourceProxies proxies;
+
+    private @Nullable ScheduledExecutorService upkeep;
+
+    /** Takes a test for the tables, by their names in lower case, that are not followed. */
+    public SqlTagSource(CacheLink link, Predicate<String> ignoredTables) {
+        this.link = link;
+        this.watchList = new WatchList(link);
+        this.olderNodes = new OlderNodes(link);
+        this.report = new SqlReport(link);
+        this.invalidator = new Invalidator(link, watchList, olderNodes, report);
+        this.readers = new Readers(watchList, report);
+        this.databases = new Databases(link, ignoredTables);
+        this.callers = new CallersState(link, databases, invalidator);
+        this.proxies = new DataSourceProxies(new Sessions(link, databases, readers, invalidator, callers));
+    }
+
+    public DataSourceProxies proxies() {
+        return proxies;
+    }
+
+    public void use(GlobalTransactions transactions) {
+        callers.use(transactions);
+    }
+
+    /** Begins to give tags to a manager's loads, and to evict through it. */
+    public void connect(DerivedTags cache) {
+        cache.use(this);
+        link.connect(cache);
+        olderNodes.start();
+        start();
+    }
+
+    /** Reads the metadata of the databases, once the application's migrations have run. */
+    public void applicationStarted() {
+        databases.start();
+    }
+
+    public synchronized void start() {
+        if (upkeep == null) {
+            invalidator.start();
+            upkeep = Executors.newSingleThreadScheduledExecutor(Databases.BackgroundThread::new);
+            upkeep.scheduleWithFixedDelay(this::keepUp, UPKEEP_MILLIS, UPKEEP_MILLIS, TimeUnit.MILLISECONDS);
+        }
+    }
+
+    private void keepUp() {
+        try {
+            databases.maintain();
+            olderNodes.check();
+        } catch (RuntimeException e) {
+            logger.error("The upkeep of derived tags failed, and is tried again", e);
+        }
+    }
+
+    public synchronized void stop() {
+        if (upkeep != null) {
+            upkeep.shutdown();
+            upkeep = null;
+            invalidator.stop();
+        }
+    }
+
+    /** Evicts all derived tags and all metadata, after changes that were made unseen. */
+    public void evictEverything() {
+        link.evictEverything();
+    }
+
+    public long evictionsOfAll() {
+        return report.evictionsOfAll();
+    }
+
+    @Override
+    public Reads beginLoad() {
+        return readers.beginLoad();
+    }
+
+    @Override
+    public void readUnseen() {
+        readers.readUnseen();
+    }
+
+    @Override
+    public String commonTag() {
+        return Tags.ALL;
+    }
+
+    @Override
+    public boolean hides(Header header) {
+        return callers.hides(header);
+    }
+
+    @Override
+    public boolean trusts(Header header) {
+        return olderNodes.keepFresh(header);
+    }
+
+    @Override
+    public Collection<String> carriedWith(String tag) {
+        Set<String> names = Set.copyOf(Tags.watchesOf(tag));
+        if (names.isEmpty()) {
+            return List.of();
+        }
+        watchList.declare(names, !Schedulers.isInNonBlockingThread());
+        List<String> tags = new ArrayList<>(Tags.carriedWith(tag));
+        tags.addAll(List.of(Markers.WATCHED, Markers.WATCHED_LATELY));
+        return tags;
+    }
+
+    @Override
+    public Collection<String> evictedWith(String tag) {
+        boolean derived = Tags.tableOf(tag) != null;
+        return Tags.evictedWith(tag, derived && !olderNodes.arePresent() ? watchList.current() : Watches.ALL);
+    }
+
+    @Override
+    public SqlReport.Summary report() {
+        return report.summary();
+    }
+}

@@ -1,0 +1,49 @@
+package io.tagcache.jdbc.internal.database;
+
+import java.lang.ref.WeakReference;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.util.Properties;
+import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
+import org.springframework.jdbc.datasource.SingleConnectionDataSource;
+import org.springframework.jdbc.datasource.SmartDataSource;
+
+/** Opens connections that no caller holds. It does not keep the pool of a tenant that has been removed from being collected. */
+final class Connector {
+
+    private final WeakReference<DataSource> source;
+    private final @Nullable String user;
+    private final @Nullable String password;
+
+    Connector(DataSource source) {
+        this(new WeakReference<>(source), null, null);
+    }
+
+    private Connector(WeakReference<DataSource> source, @Nullable String user, @Nullable String password) {
+        this.source = source;
+        this.user = user;
+        this.password = password;
+    }
+
+    Connector as(String otherUser, @Nullable String otherPassword) {
+        return new Connector(source, otherUser, otherPassword);
+    }
+
+    Connection connect() throws SQLException {
+        DataSource dataSource = source.get();
+        if (dataSource instanceof SingleConnectionDataSource single && single.getUrl() != null) {
+            Properties properties = new Properties();
+            if (single.getConnectionProperties() != null) {
+                properties.putAll(single.getConnectionProperties());
+            }
+            properties.compute("user", (key, own) -> single.getUsername() == null ? own : single.getUsername());
+            properties.compute("password", (key, own) -> single.getPassword() == null ? own : single.getPassword());
+            return DriverManager.getConnection(single.getUrl(), properties);
+        } else if (dataSource == null || dataSource instanceof SmartDataSource) {
+            throw new SQLException("The data source has no connection but the application's own", "08004");
+        }
+        return user == null ? dataSource.getConnection() : dataSource.getConnection(user, password);
+    }
+}
