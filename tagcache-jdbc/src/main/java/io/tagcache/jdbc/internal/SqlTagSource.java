@@ -85,7 +85,7 @@ public final class SqlTagSource implements TagSource {
     public synchronized void start() {
         if (upkeep == null) {
             invalidator.start();
-            upkeep = Executors.newSingleThreadScheduledExecutor(Databases.BackgroundThread::new);
+            upkeep = Executors.newSingleThreadScheduledExecutor(Databases::newThread);
             upkeep.scheduleWithFixedDelay(this::keepUp, UPKEEP_MILLIS, UPKEEP_MILLIS, TimeUnit.MILLISECONDS);
         }
     }

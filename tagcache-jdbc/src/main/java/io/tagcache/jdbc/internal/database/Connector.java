@@ -11,7 +11,9 @@ import org.springframework.jdbc.datasource.SingleConnectionDataSource;
 import org.springframework.jdbc.datasource.SmartDataSource;
 
 /** Opens connections that no caller holds. It does not keep the pool of a tenant that has been removed from being collected. */
-final class Connector {
+public final class Connector {
+
+    private static final ThreadLocal<@Nullable Boolean> CONNECTING = new ThreadLocal<>();
 
     private final WeakReference<DataSource> source;
     private final @Nullable String user;
@@ -31,7 +33,21 @@ final class Connector {
         return new Connector(source, otherUser, otherPassword);
     }
 
+    /** Returns whether this thread is opening such a connection, which a data source beneath must then not follow. */
+    public static boolean isConnecting() {
+        return CONNECTING.get() != null;
+    }
+
     Connection connect() throws SQLException {
+        CONNECTING.set(true);
+        try {
+            return open();
+        } finally {
+            CONNECTING.remove();
+        }
+    }
+
+    private Connection open() throws SQLException {
         DataSource dataSource = source.get();
         if (dataSource instanceof SingleConnectionDataSource single && single.getUrl() != null) {
             Properties properties = new Properties();

@@ -219,7 +219,7 @@ public final class Database {
         attempted = true;
     }
 
-    /** Opens a connection for work in the background. It must be called on a thread of {@link Databases}. */
+    /** Opens a connection for work in the background. */
     public Connection connect() throws SQLException {
         return connector.connect();
     }

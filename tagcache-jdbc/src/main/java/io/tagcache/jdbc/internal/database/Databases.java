@@ -37,7 +37,7 @@ public final class Databases {
             .<DataSource, Database>build()
             .asMap();
     private final ThreadPoolExecutor threads = new ThreadPoolExecutor(
-            THREADS, THREADS, 2, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), BackgroundThread::new);
+            THREADS, THREADS, 2, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), Databases::newThread);
 
     private volatile boolean started;
     private volatile boolean serializable;
@@ -47,11 +47,6 @@ public final class Databases {
         this.link = link;
         this.ignoredTables = ignoredTables;
         threads.allowCoreThreadTimeOut(true);
-    }
-
-    /** Returns whether this thread's statements are the module's own, which are not followed. */
-    public static boolean isBackgroundThread() {
-        return Thread.currentThread() instanceof BackgroundThread;
     }
 
     /** Returns the database of a data source that leads to no other. */
@@ -120,12 +115,10 @@ public final class Databases {
         }
     }
 
-    /** A thread for the module's own work with a database. */
-    public static final class BackgroundThread extends Thread {
-
-        public BackgroundThread(Runnable work) {
-            super(null, work, "tagcache-jdbc", 0, false);
-            setDaemon(true);
-        }
+    /** Returns a thread for the module's work in the background. It inherits no caller's load or tenant. */
+    public static Thread newThread(Runnable work) {
+        Thread thread = new Thread(null, work, "tagcache-jdbc", 0, false);
+        thread.setDaemon(true);
+        return thread;
     }
 }

@@ -1,7 +1,7 @@
 package io.tagcache.jdbc.internal.proxy;
 
+import io.tagcache.jdbc.internal.database.Connector;
 import io.tagcache.jdbc.internal.database.Database;
-import io.tagcache.jdbc.internal.database.Databases;
 import io.tagcache.jdbc.internal.session.PoolKind;
 import io.tagcache.jdbc.internal.session.Session;
 import java.lang.reflect.Method;
@@ -46,7 +46,7 @@ final class DataSourceProxy implements MethodInterceptor {
         Method method = invocation.getMethod();
         @Nullable Object[] arguments = invocation.getArguments();
         if (Connection.class.isAssignableFrom(method.getReturnType())) {
-            return Databases.isBackgroundThread() ? invocation.proceed() : connect(invocation);
+            return Connector.isConnecting() ? invocation.proceed() : connect(invocation);
         } else if (method.getName().equals("unwrap")
                 && arguments[0] instanceof Class<?> type
                 && type.isInstance(((ProxyMethodInvocation) invocation).getProxy())) {

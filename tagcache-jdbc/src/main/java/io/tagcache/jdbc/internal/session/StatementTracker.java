@@ -60,6 +60,8 @@ public final class StatementTracker {
         } finally {
             if (plan.control() == Control.COMMITS || plan.control() == Control.ROLLS_BACK) {
                 session.settings.transactionEnded(plan.control() == Control.COMMITS);
+            } else if (session.settings.hasValues() && plan.shown().regionMatches(true, 0, "rollback", 0, 8)) {
+                session.settings.mayBeUndone();
             } else if (transaction == null && !settings.isEmpty()) {
                 session.settings.statementEnded();
             }
