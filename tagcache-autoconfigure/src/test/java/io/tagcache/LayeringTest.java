@@ -65,10 +65,13 @@ class LayeringTest {
     }
 
     @Test
-    void theConnectionDoesNotKnowTheProtocol() {
+    void noPartOfTheRedisStoreImportsOneAboveItOrTheStore() {
+        checkOrder(Stream.of("membership", "garbage", "entries", "outage", "log", "batching", "connection")
+                .map(part -> "internal.redis." + part)
+                .toList());
         noClasses()
                 .that()
-                .resideInAPackage("io.tagcache.internal.redis.connection..")
+                .resideInAPackage("io.tagcache.internal.redis.*")
                 .should()
                 .dependOnClassesThat()
                 .resideInAPackage("io.tagcache.internal.redis")

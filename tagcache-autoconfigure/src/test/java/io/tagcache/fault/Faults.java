@@ -49,7 +49,11 @@ final class Faults {
         NODE_DEAF,
         NODE_FROZEN,
         WRITER_KILLED,
-        NODE_STOPPED
+        NODE_STOPPED,
+        LATE_FILLS,
+        KILLED_IN_PROMOTION,
+        LOG_OVERRUN,
+        FRESH_NODE
     }
 
     Faults(Deployment redis, Fleet fleet, long seed) {
@@ -132,6 +136,24 @@ final class Faults {
             }
             case WRITER_KILLED -> killWriter(Math.max(place, 1));
             case NODE_STOPPED -> fleet.replace(Math.max(place, 1), NodeProcess::stop);
+            case LATE_FILLS -> new LateFills(primary).deliver();
+            case KILLED_IN_PROMOTION -> {
+                String step = random.nextBoolean() ? "attach" : "promote";
+                fleet.replace(Math.max(place, 1), node -> node.send("die at " + step));
+            }
+            case LOG_OVERRUN -> {
+                LateFills late = new LateFills(primary);
+                fleet.node(0).call("overrun");
+                late.deliver();
+                // The full logs would otherwise count as a leak.
+                fleet.node(0).call("clear");
+            }
+            case FRESH_NODE -> {
+                fleet.replace(Math.max(place, 1), NodeProcess::stop);
+                LateFills late = new LateFills(primary);
+                fleet.node(Math.max(place, 1));
+                late.deliver();
+            }
         }
     }
 

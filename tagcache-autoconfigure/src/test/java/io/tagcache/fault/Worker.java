@@ -21,6 +21,7 @@ import java.util.concurrent.atomic.LongAdder;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BiConsumer;
 import java.util.function.IntFunction;
+import java.util.stream.IntStream;
 import org.apache.commons.logging.LogFactory;
 import org.springframework.core.env.Environment;
 
@@ -74,6 +75,12 @@ final class Worker implements NodeProcess.Commands {
                     case "evictions" -> evictions.sum();
                     case "stop" -> stop();
                     case "crash" -> crashWhileWriting();
+                    case "die at attach", "die at promote" -> dieInPromotion(command.substring("die at ".length()));
+                    case "overrun" -> overrunTheLog();
+                    case "clear" -> {
+                        manager.clearAll();
+                        yield true;
+                    }
                     default -> throw new IllegalArgumentException(command);
                 });
     }
@@ -104,6 +111,25 @@ final class Worker implements NodeProcess.Commands {
         crash.arm(new History(histories, node), seeds.split());
         writeLastRows();
         return false;
+    }
+
+    /** Loads rows that are seldom written, so that there are survivors. The process ends when it has sent this step. */
+    private boolean dieInPromotion(String step) {
+        IntStream.range(Rows.BUSY, Rows.ALL).forEach(id -> manager.evictTags("row:" + id));
+        readLastRows(seeds.split(), new History(histories, node));
+        io.haltAfterSending(step);
+        for (int key = 0; running; key++) {
+            manager.getCache("survivors").put(key, "value");
+            LockSupport.parkNanos(MILLISECONDS.toNanos(100));
+        }
+        return false;
+    }
+
+    /** Evicts more tags than the logs in Redis and in the nodes hold. */
+    private boolean overrunTheLog() {
+        manager.evictTags(
+                IntStream.range(0, 80_000).mapToObj(i -> "unused:" + i).toArray(String[]::new));
+        return true;
     }
 
     /** Runs when the process is asked to end. The other threads go on until this is over. */

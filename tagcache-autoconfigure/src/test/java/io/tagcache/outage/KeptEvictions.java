@@ -11,7 +11,7 @@ import org.slf4j.LoggerFactory;
 /** Learns from the debug log which evictions in this JVM were kept for replay, since their callers are not told. */
 public final class KeptEvictions extends AppenderBase<ILoggingEvent> implements AutoCloseable {
 
-    private final Logger logger = (Logger) LoggerFactory.getLogger("io.tagcache.internal.redis.CircuitBreaker");
+    private final Logger logger = (Logger) LoggerFactory.getLogger("io.tagcache.internal.redis.outage.ReplayQueue");
     private final Map<String, Integer> counts = new ConcurrentHashMap<>();
 
     public KeptEvictions() {

@@ -4,6 +4,10 @@ import static io.tagcache.outage.Commits.blocking;
 import static io.tagcache.testing.Waiting.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.lettuce.core.ScriptOutputType;
+import io.tagcache.internal.core.DefaultTagCacheManager;
+import io.tagcache.internal.store.Store;
+import io.tagcache.internal.store.TagIds;
 import io.tagcache.testing.Background;
 import io.tagcache.testing.Gate;
 import io.tagcache.testing.Node;
@@ -14,6 +18,7 @@ import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
@@ -25,6 +30,16 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** A writer ends between its write and its eviction. Most tests stop it at a gate there, and cut it off for good. */
 class KilledWriterTest extends Scene {
+
+    /** Spares a test the ten minutes for which the intents of a node that is gone are performed again. */
+    private static final String MAKE_NEXT_PASSES_DUE = """
+            local rows, changed = redis.call('HGET', KEYS[1], 'peers'), ''
+            for at = 1, #rows, 32 do
+              local node, currentUntil, due, passes = struct.unpack('>c8i8i8i8', rows, at)
+              changed = changed .. struct.pack('>c8i8i8i8', node, currentUntil, passes > 0 and passes or due, passes)
+            end
+            redis.call('HSET', KEYS[1], 'peers', changed)
+            """;
 
     private final RedisServer redis = RedisServer.shared();
     private final TcpProxy network = closing(TcpProxy.to(redis));
@@ -93,7 +108,42 @@ class KilledWriterTest extends Scene {
 
         await().until(() -> read(next, "a") == 2);
         assertThat(isHit(next, "unrelated")).isTrue();
-        await().until(() -> intentFields(next) == 1);
+    }
+
+    @Test
+    void aCommitThatLandsNineLeasesAfterItsNodeWasLostIsEvictedToo() {
+        Node reader = start(nodes);
+        Writes writes = writer().bean(Writes.class);
+        Background.run(() -> writes.tag("a", this::work));
+        death.awaitReached();
+        network.refuse();
+        long lostAt = System.nanoTime();
+
+        await().until(() -> System.nanoTime() - lostAt > Duration.ofSeconds(9).toNanos());
+        cache("a", reader);
+        writeWithoutEvicting("a");
+
+        await().until(() -> read(reader, "a") == 1);
+    }
+
+    @Test
+    void everyOneOfMoreIntentsThanOneStepReadsIsPerformedAndRemovedAfterTheLastPass() {
+        Node reader = start(nodes);
+        Store store = writer().bean(DefaultTagCacheManager.class).store();
+        List<String> rows = List.of("row0", "row499", "row500", "row1199");
+        rows.forEach(row -> cache(row, reader));
+        IntStream.range(0, 1200)
+                .mapToObj(i -> store.intend(List.of(TagIds.ofTag("row" + i))).recorded())
+                .toList()
+                .forEach(CompletableFuture::join);
+        rows.forEach(this::writeWithoutEvicting);
+        network.refuse();
+
+        await().untilAsserted(() -> assertThat(rows).allMatch(row -> read(reader, row) == 1));
+        await().until(() -> {
+            redis.admin().eval(MAKE_NEXT_PASSES_DUE, ScriptOutputType.VALUE, reader.prefix() + ":1:control");
+            return intentFields(reader) == 1;
+        });
     }
 
     @ParameterizedTest
@@ -126,10 +176,10 @@ class KilledWriterTest extends Scene {
         Background.run(() -> writes.programmaticInTransaction(
                 IntStream.range(0, 2000).mapToObj(i -> "row" + i).toArray(String[]::new)));
         death.awaitReached();
+        List.of("row0", "row1999").forEach(this::writeWithoutEvicting);
         network.refuse();
 
-        await().until(() -> intentFields(reader) == 1);
-        assertThat(List.of("row0", "row1999")).noneMatch(row -> isHit(reader, row));
+        await().until(() -> read(reader, "row0") == 1 && read(reader, "row1999") == 1);
         assertThat(isHit(reader, "unrelated")).isTrue();
     }
 

@@ -16,6 +16,7 @@ import io.tagcache.testing.NodeProcess;
 import io.tagcache.testing.RedisServer;
 import io.tagcache.testing.TcpProxy;
 import java.time.Duration;
+import java.util.List;
 import java.util.UUID;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
@@ -43,6 +44,8 @@ class RedisMemoryTest {
             end
             """;
 
+    private static final int HUGE = 1_000_000;
+
     private static RedisServer server;
 
     private final Node.Builder application = Node.on(server).steady().properties("tagcache.key-prefix=app");
@@ -59,6 +62,25 @@ class RedisMemoryTest {
         public String run(String tag) {
             manager.evictTags(tag);
             return "evicted";
+        }
+    }
+
+    /** Caches lists of a thousand tags each, or evicts the tag that they share. */
+    record Lists(TagCacheManager manager) implements NodeProcess.Commands {
+        @Override
+        public String run(String command) {
+            if (command.equals("evict")) {
+                manager.evictTags("lists");
+                return "evicted";
+            }
+            for (int list = 0; list < 500; list++) {
+                int first = 100 * list;
+                List<String> items = IntStream.range(first, first + 1000)
+                        .mapToObj(i -> i == first ? "lists" : "item:" + i)
+                        .toList();
+                manager.getCache("lists").get(list, tags(items), () -> "value");
+            }
+            return "cached";
         }
     }
 
@@ -282,7 +304,7 @@ class RedisMemoryTest {
     }
 
     @Test
-    void smallHeapEvictsHalfAMillionEntriesInBoundedSteps() {
+    void smallHeapFreesAllEntriesOfAHugeTagInBoundedSteps() {
         try (Node node = application.start();
                 NodeProcess small = Node.on(server)
                         .patient()
@@ -292,7 +314,7 @@ class RedisMemoryTest {
             node.cache("items").put("original", "value", tags("news"));
             node.awaitFills();
             String[] original = {"app:1:e{kitems:'original'}"};
-            for (int from = 0; from < 500_000; from += 10_000) {
+            for (int from = 0; from < HUGE; from += 10_000) {
                 server.admin().eval(COPY_ENTRY, ScriptOutputType.VALUE, original, "" + from, "" + (from + 9999));
             }
             server.resetStats();
@@ -301,11 +323,44 @@ class RedisMemoryTest {
 
             assertThat(keyCount()).as("entries left to the background").isGreaterThan(100_000);
             assertThat(node.cache("items").get("original")).isNull();
-            await().until(() -> keyCount() < 450_000);
-            assertThat(server.calls("sscan"))
-                    .as("pages, for the first 50,000 entries")
-                    .isGreaterThan(50);
+            await().atMost(Duration.ofMinutes(4)).until(() -> keyCount() < 10);
+            assertThat(server.calls("sscan")).as("pages").isGreaterThan(HUGE / 1000);
             assertThat(small.isRunning()).isTrue();
+        }
+    }
+
+    @Test
+    void smallHeapFreesListsOfAThousandTagsInShortSteps() {
+        try (NodeProcess small = Node.on(server)
+                .patient()
+                .properties("tagcache.key-prefix=app")
+                .beans(Lists.class)
+                .fork("-Xmx256m", "-XX:+ExitOnOutOfMemoryError")) {
+            small.call("cache");
+            await().until(() -> setSize("tlists") == 499);
+            server.resetStats();
+
+            small.call("evict");
+
+            await().atMost(Duration.ofMinutes(4)).until(() -> keyCount() < 10);
+            assertThat(small.isRunning()).isTrue();
+            assertThat(server.calls("srem") / server.calls("evalsha"))
+                    .as("tags in a script")
+                    .isLessThan(1000);
+        }
+    }
+
+    @Test
+    void missesAndFillsRunNoScript() {
+        try (Node node = application.start()) {
+            server.resetStats();
+
+            for (int key = 0; key < 2000; key++) {
+                node.cache("items").get(key, tags("news", "item:" + key), () -> "value");
+            }
+
+            // What is left is heartbeats, and promotion in bulk.
+            assertThat(server.calls("evalsha") + server.calls("eval")).isLessThan(1000);
         }
     }
 

@@ -61,7 +61,7 @@ final class LocalHistory implements History {
 
     @Override
     public CompletableFuture<List<String>> causes(List<String> keyIds) {
-        near.purge();
+        near.purgeAll();
         return completedFuture(
                 keyIds.stream().map(purged::get).filter(Objects::nonNull).toList());
     }

@@ -10,6 +10,8 @@ import io.tagcache.internal.store.Entry;
 import io.tagcache.internal.store.EntryKey;
 import io.tagcache.internal.store.Header;
 import io.tagcache.internal.store.Stamp;
+import java.util.Collections;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -27,11 +29,15 @@ import org.jspecify.annotations.Nullable;
  */
 public final class NearCache {
 
+    private static final int PURGE_STEP = 1000;
+    private static final int TURNS_PER_ROUND = 12;
+
     private final Cache<EntryKey, NearEntry> entries;
     private final Policy<EntryKey, NearEntry> policy;
     private final DirectIndex index;
     private final LocalLog log = new LocalLog();
     private final long maxBytes;
+    private Iterator<NearEntry> purgeCursor = Collections.emptyIterator();
     private volatile Consumer<NearEntry> beforePurging = entry -> {};
 
     public NearCache(long maxBytes) {
@@ -141,16 +147,40 @@ public final class NearCache {
         return log.notEvictedSince(keyId, tags, stamp, exempt);
     }
 
-    /** Gives back the memory of evicted and expired entries. It takes time in proportion to the cache's size. */
-    public void purge() {
+    /**
+     * Gives back the memory of evicted and expired entries. It goes on from where it last stopped, through a twelfth of the
+     * entries, and further for as long as it finds enough to remove. So its time is in proportion to the garbage.
+     */
+    public synchronized void purge() {
+        long size = entries.estimatedSize();
+        boolean worthwhile = true;
+        for (long seen = 0; seen < size && (worthwhile || seen < size / TURNS_PER_ROUND); seen += PURGE_STEP) {
+            worthwhile = purge((int) Math.min(PURGE_STEP, size)) >= PURGE_STEP / TURNS_PER_ROUND;
+        }
+    }
+
+    /** Purges every entry that is evicted or expired. */
+    synchronized void purgeAll() {
+        purgeCursor = Collections.emptyIterator();
+        purge((int) entries.estimatedSize());
+    }
+
+    /** Looks at this many entries, and returns how many it has removed. */
+    private int purge(int count) {
         long now = System.nanoTime();
-        entries.asMap().values().removeIf(entry -> {
-            boolean gone = !isKept(entry, now);
-            if (gone) {
-                beforePurging.accept(entry);
+        int removed = 0;
+        for (int i = 0; i < count; i++) {
+            if (!purgeCursor.hasNext()) {
+                purgeCursor = entries.asMap().values().iterator();
             }
-            return gone;
-        });
+            NearEntry entry = purgeCursor.hasNext() ? purgeCursor.next() : null;
+            if (entry != null && !isKept(entry, now)) {
+                beforePurging.accept(entry);
+                entries.asMap().remove(entry.key, entry);
+                removed++;
+            }
+        }
+        return removed;
     }
 
     /** Has {@link #purge} show each entry to the action before it removes it. */

@@ -1,14 +1,24 @@
 package io.tagcache.internal.redis;
 
-import io.tagcache.internal.redis.LogReader.Mode;
 import io.tagcache.internal.redis.connection.Connector;
 import io.tagcache.internal.redis.connection.Link;
+import io.tagcache.internal.redis.log.EvictionSender;
+import io.tagcache.internal.redis.log.LocalNode;
+import io.tagcache.internal.redis.log.LogReader;
+import io.tagcache.internal.redis.log.LogReader.Mode;
+import io.tagcache.internal.redis.membership.Intents;
+import io.tagcache.internal.redis.membership.Membership;
+import io.tagcache.internal.redis.membership.Peers;
+import io.tagcache.internal.redis.outage.CircuitBreaker;
+import io.tagcache.internal.redis.outage.LossDetector;
+import io.tagcache.internal.redis.outage.OutageLog;
+import io.tagcache.internal.redis.outage.ReplayQueue;
 import io.tagcache.internal.store.Background;
+import io.tagcache.internal.store.Stamp;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ScheduledFuture;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
@@ -29,25 +39,36 @@ final class Reconnector implements AutoCloseable {
     private final LocalNode self;
     private final Connector connector;
     private final CircuitBreaker breaker;
+    private final ReplayQueue replays;
+    private final Intents intents;
     private final EvictionSender evictions;
     private final Background thread = new Background("reconnector");
-    private final OutageLog outages = new OutageLog();
+    private final OutageLog outages;
     private final LossDetector losses;
     private final Peers peers;
 
-    private @Nullable ScheduledFuture<?> heartbeats;
-    private @Nullable Presence presence;
+    private @Nullable Membership membership;
     private @Nullable Link inUse;
     private boolean closed;
 
-    Reconnector(LocalNode self, Connector connector, CircuitBreaker breaker, EvictionSender evictions) {
+    Reconnector(
+            LocalNode self,
+            Connector connector,
+            CircuitBreaker breaker,
+            ReplayQueue replays,
+            Intents intents,
+            EvictionSender evictions,
+            OutageLog outages) {
+        this.replays = replays;
+        this.intents = intents;
+        this.outages = outages;
         this.self = self;
         this.losses = new LossDetector(self, outages);
         this.connector = connector;
         this.breaker = breaker;
         this.evictions = evictions;
         this.peers = new Peers(self.id, self.settings);
-        connector.onSilence(breaker.replayWait::unreachable);
+        connector.onSilence(replays.replayWait::unreachable);
     }
 
     /** Makes the first attempt before it returns, so that a healthy Redis is in use from the first call. */
@@ -58,15 +79,11 @@ final class Reconnector implements AutoCloseable {
     }
 
     private synchronized void hurry() {
-        if (breaker.hasWaitingEvictions()) {
+        if (replays.hasWaitingEvictions()) {
             maintain();
-        } else if (presence != null && breaker.isHeld()) {
-            presence.check();
+        } else if (membership != null && breaker.isHeld()) {
+            membership.beat();
         }
-    }
-
-    String outage() {
-        return outages.reason();
     }
 
     /** Passes a result on once the link's servers are known to be the primaries still, and otherwise fails. */
@@ -117,11 +134,11 @@ final class Reconnector implements AutoCloseable {
             if (link != null) {
                 link.fail(e);
             }
-            breaker.stop();
+            replays.stop();
             if (connector.tryNextAddress()) {
                 connect();
             } else {
-                breaker.replayWait.unreachable();
+                replays.replayWait.unreachable();
                 peers.unreachable();
                 outages.unreachable(e);
             }
@@ -130,35 +147,28 @@ final class Reconnector implements AutoCloseable {
 
     private void join(Link link) {
         long began = System.nanoTime();
-        link.broken().thenRun(() -> breaker.lost(link));
-        LogReader log = new LogReader(self, link, until -> breaker.extendLease(link, limitToConfirmation(until)));
+        link.broken().thenRun(() -> replays.lost(link));
+        LogReader log = new LogReader(self, link);
         losses.join(log);
         if (!log.listen()) {
             outages.warnOnce("The Redis user may not subscribe to " + self.layout.prefix()
                     + "*, so each eviction waits for the heartbeats of the other nodes");
         }
-        breaker.open(log, evictions);
+        replays.replay(log, evictions);
         // Joining may have taken longer than a confirmation lasts.
         link.verify();
-        log.sync(Mode.HEARTBEAT).join();
-        if (presence != null) {
+        if (membership != null) {
             peers.outage();
         }
-        presence = new Presence(self, log, breaker, peers, evictions);
-        presence.start();
-        heartbeats = log.startHeartbeats();
+        membership = new Membership(self, log, breaker, peers, intents, evictions);
+        membership.start();
         inUse = link;
         link.broken().thenRun(() -> {
             // The order in which a future runs its callbacks is not fixed.
-            breaker.lost(link);
+            replays.lost(link);
             boolean atOnce = System.nanoTime() - began > SHORTEST_LIFE;
             thread.execute(() -> replace(atOnce));
         });
-    }
-
-    private long limitToConfirmation(long until) {
-        long now = System.nanoTime();
-        return now + Math.min(until - now, connector.confirmedFor());
     }
 
     private synchronized void replace(boolean atOnce) {
@@ -177,21 +187,19 @@ final class Reconnector implements AutoCloseable {
         }
     }
 
-    /** Tries once more to deliver the kept evictions, and gives up the lease and the row. */
+    /** Tries once more to deliver the kept evictions, and ends the membership. */
     @Override
     public synchronized void close() {
         closed = true;
-        if (breaker.forChores() == null && breaker.undelivered() > 0) {
+        if (breaker.forChores() == null && replays.undelivered() > 0) {
             connect();
         }
         LogReader log = breaker.forChores();
-        self.intents.tidyAll().join();
-        breaker.stop();
-        if (log != null && heartbeats != null && presence != null) {
-            heartbeats.cancel(false);
-            CompletableFuture.allOf(presence.leave(), log.sync(Mode.LEAVE))
-                    .exceptionally(error -> null)
-                    .join();
+        intents.tidyAll().join();
+        replays.stop();
+        if (log != null) {
+            // The other nodes then wait for this one no longer, and perform at once the intents that it leaves open.
+            log.sync(Mode.LEAVE).exceptionally(error -> Stamp.NONE).join();
         }
         thread.close();
     }

@@ -2,7 +2,29 @@ package io.tagcache.internal.redis;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import io.tagcache.internal.redis.batching.KeyLayout;
+import io.tagcache.internal.redis.batching.Pipeline;
+import io.tagcache.internal.redis.batching.Script;
 import io.tagcache.internal.redis.connection.Connector;
+import io.tagcache.internal.redis.connection.RedisSettings;
+import io.tagcache.internal.redis.entries.EntryFiller;
+import io.tagcache.internal.redis.entries.EntryFormat;
+import io.tagcache.internal.redis.entries.EntryInspector;
+import io.tagcache.internal.redis.entries.EntryLookup;
+import io.tagcache.internal.redis.entries.FillQueue;
+import io.tagcache.internal.redis.entries.LoadLocks;
+import io.tagcache.internal.redis.entries.Promoter;
+import io.tagcache.internal.redis.entries.Promotion;
+import io.tagcache.internal.redis.entries.Validator;
+import io.tagcache.internal.redis.garbage.GarbageCollector;
+import io.tagcache.internal.redis.garbage.TagSets;
+import io.tagcache.internal.redis.log.EvictionSender;
+import io.tagcache.internal.redis.log.LocalNode;
+import io.tagcache.internal.redis.log.LogReader;
+import io.tagcache.internal.redis.membership.Intents;
+import io.tagcache.internal.redis.outage.CircuitBreaker;
+import io.tagcache.internal.redis.outage.OutageLog;
+import io.tagcache.internal.redis.outage.ReplayQueue;
 import io.tagcache.internal.store.Background;
 import io.tagcache.internal.store.Entry;
 import io.tagcache.internal.store.EntryKey;
@@ -55,7 +77,9 @@ public final class RedisStore implements Store {
     private final LocalNode self;
     private final Supplier<LettuceConnectionFactory> factory;
     private final CircuitBreaker breaker;
-    private final RedisAccess redis;
+    private final ReplayQueue replays;
+    private final OutageLog outages = new OutageLog();
+    private final Intents intents = new Intents();
     private final EntryLookup lookup;
     private final EntryFiller filler;
     private final EntryInspector inspector;
@@ -77,14 +101,14 @@ public final class RedisStore implements Store {
     public RedisStore(Supplier<LettuceConnectionFactory> factory, RedisSettings settings, LogFollower follower) {
         this.self = new LocalNode(settings, follower);
         this.factory = factory;
-        this.breaker = new CircuitBreaker(self);
-        this.redis = new RedisAccess(breaker, this::arePrimariesConfirmed);
+        this.breaker = new CircuitBreaker(self, this::primariesConfirmedFor, outages);
+        this.replays = new ReplayQueue(self, breaker);
         EntryFormat format = new EntryFormat(self.clock);
         Validator validator = new Validator(self);
         this.locks = new LoadLocks(self.layout, settings.lockExpiry());
         this.lookup = new EntryLookup(self, format, validator, locks);
         this.inspector = new EntryInspector(self, format, validator);
-        this.garbage = new GarbageCollector(self, redis, inspector);
+        this.garbage = new GarbageCollector(self, breaker, inspector);
         this.promoter = new Promoter(self, inspector, new Promotion(self, format, validator, garbage));
         this.filler = new EntryFiller(self, format, validator, locks, promoter);
         this.evictions = new EvictionSender(self, garbage.sweeper::add);
@@ -93,28 +117,37 @@ public final class RedisStore implements Store {
 
     @Override
     public synchronized void start() {
-        if (!running && breaker.resume()) {
+        if (!running && replays.resume()) {
             connect();
         }
     }
 
     private void connect() {
         RedisSettings settings = self.settings;
+        Header.reseedTokens();
+        self.id = Header.newToken();
         connector = new Connector(
                 factory, self.layout.prefix(), settings.timeout(), settings.connectTimeout(), settings.lease());
-        reconnector = new Reconnector(self, connector, breaker, evictions);
+        reconnector = new Reconnector(self, connector, breaker, replays, intents, evictions, outages);
         timer = new Background("timer");
         cleaner = new Background("sweeper");
         promoting = new Background("promoter");
         running = true;
         timer.repeat(LEASE_CHECK, self.acks::release);
-        timer.repeat(LEASE_CHECK, breaker::endWaitIfDue);
-        timer.repeat(LEASE_CHECK, self.intents::tidy);
-        timer.repeat(LEASE_CHECK, () -> redis.ifConnected(locks::releaseOrphans));
-        timer.repeat(settings.lockExpiry().dividedBy(RENEWALS_PER_EXPIRY), () -> redis.ifConnected(locks::renew));
-        timer.repeat(LEASE_CHECK, () -> redis.withLog(log -> garbage.journal.write(log.link())));
+        timer.repeat(LEASE_CHECK, replays::endWaitIfDue);
+        timer.repeat(LEASE_CHECK, intents::tidy);
+        timer.repeat(LEASE_CHECK, () -> breaker.ifConnected(log -> locks.releaseOrphans(log.pipeline())));
+        timer.repeat(
+                settings.lockExpiry().dividedBy(RENEWALS_PER_EXPIRY),
+                () -> breaker.ifConnected(log -> locks.renew(log.pipeline())));
+        timer.repeat(LEASE_CHECK, () -> breaker.ifConnected(log -> garbage.journal.write(log.link())));
         garbage.scheduleOn(cleaner);
-        promoting.repeat(LEASE_CHECK, () -> redis.run(() -> promoter.takeTurn(breaker.forReads())));
+        promoting.repeat(LEASE_CHECK, () -> {
+            breaker.ifConnected(promoter::takeTurn);
+            if (breaker.forReads() == null) {
+                promoter.giveUpRequests();
+            }
+        });
         reconnector.start();
     }
 
@@ -128,7 +161,7 @@ public final class RedisStore implements Store {
         if (self.follower.isLeased(System.nanoTime())) {
             return completedFuture(self.follower.position());
         }
-        LogReader log = redis.forCalls();
+        LogReader log = breaker.forCalls();
         return log == null
                 ? completedFuture(Stamp.NONE)
                 : log.sync(LogReader.Mode.READ).exceptionally(error -> Stamp.NONE);
@@ -158,20 +191,20 @@ public final class RedisStore implements Store {
     @Override
     public CompletableFuture<Fill.Result> fill(Fill fill) {
         // A fill may end before the command that would release its lock.
-        return redis.attempt(log -> filler.fill(log.pipeline(), fill), Fill.Result.UNAVAILABLE)
+        return breaker.attempt(log -> filler.fill(log.pipeline(), fill), Fill.Result.UNAVAILABLE)
                 .whenComplete((result, error) -> unlock(fill.key(), fill.lock()));
     }
 
     @Override
     public boolean fillLater(Fill fill, boolean urgent, Consumer<Fill.Result> whenAnswered) {
-        LogReader log = redis.forCalls();
+        LogReader log = breaker.forCalls();
         return log != null
                 && queuedFills.offer(fill, urgent, whenAnswered, log.link().loop());
     }
 
     @Override
     public CompletableFuture<Fill.Outcome> swap(EntryKey key, long expected, Entry entry) {
-        return redis.attempt(log -> filler.swap(log, key.id(), expected, entry), Fill.Outcome.UNAVAILABLE);
+        return breaker.attempt(log -> filler.swap(log, key.id(), expected, entry), Fill.Outcome.UNAVAILABLE);
     }
 
     @Override
@@ -182,12 +215,12 @@ public final class RedisStore implements Store {
     @Override
     public CompletableFuture<Receipt> announce(EntryKey key) {
         // The record would end a young entry.
-        return redis.attempt(log -> promoter.promoteNow(log, key.id()), false)
+        return breaker.attempt(log -> promoter.promoteNow(log, key.id()), false)
                 .thenCompose(promoted -> evict(List.of(key.id()), Stamp.NONE, true));
     }
 
     private CompletableFuture<Receipt> evict(Collection<String> tags, Stamp since, boolean keepEntries) {
-        return breaker.deliverOrKeep(
+        return replays.deliverOrKeep(
                 tags,
                 log -> evictions
                         .evict(log, tags, since, keepEntries)
@@ -196,12 +229,12 @@ public final class RedisStore implements Store {
 
     @Override
     public Intent intend(Collection<String> tags) {
-        return self.intents.open(tags);
+        return intents.open(tags);
     }
 
     @Override
     public CompletableFuture<Boolean> isIntended(Set<String> tags) {
-        return redis.attempt(
+        return breaker.attempt(
                 log -> Intents.inRedis(log.pipeline())
                         .thenApply(open -> open == null || !Collections.disjoint(tags, open)),
                 true);
@@ -243,17 +276,17 @@ public final class RedisStore implements Store {
     public CompletableFuture<Long> count(String tag) {
         // An entry that was filled again is both waiting and in its sets, so promoting a few makes the count exact.
         if (promoter.waiting().size() <= FEW_ENTRIES) {
-            return promoteAll().thenCompose(promoted -> redis.attempt(log -> TagSets.size(log.pipeline(), tag), 0L));
+            return promoteAll().thenCompose(promoted -> breaker.attempt(log -> TagSets.size(log.pipeline(), tag), 0L));
         }
         int young = promoter.waiting().withTag(tag).size();
-        return redis.attempt(log -> TagSets.size(log.pipeline(), tag).thenApply(listed -> listed + young), 0L);
+        return breaker.attempt(log -> TagSets.size(log.pipeline(), tag).thenApply(listed -> listed + young), 0L);
     }
 
     @Override
     public CompletableFuture<List<String>> sample(String tag, int limit) {
         return queuedFills
                 .drain()
-                .thenCompose(stored -> redis.attempt(log -> sample(log.pipeline(), tag, limit), List.of()));
+                .thenCompose(stored -> breaker.attempt(log -> sample(log.pipeline(), tag, limit), List.of()));
     }
 
     private CompletableFuture<List<String>> sample(Pipeline pipeline, String tag, int limit) {
@@ -292,27 +325,27 @@ public final class RedisStore implements Store {
         LogReader log = breaker.forReads();
         return new StoreStatus(
                 connector.kind(),
-                log != null ? null : breaker.isHeld() ? "waiting for other nodes to reconnect" : reconnector.outage(),
-                breaker.undelivered(),
+                log != null ? null : breaker.isHeld() ? "waiting for other nodes to reconnect" : outages.reason(),
+                replays.undelivered(),
                 garbage.sweeper.backlog(),
-                log == null ? List.of() : log.nodes());
+                log == null ? List.of() : self.members);
     }
 
-    private boolean arePrimariesConfirmed() {
-        return connector.confirmedFor() > 0;
+    private long primariesConfirmedFor() {
+        return connector.confirmedFor();
     }
 
     /** Completes once all that this node has loaded is stored, and in its tags' sets. */
     private CompletableFuture<Boolean> promoteAll() {
-        return queuedFills.drain().thenCompose(stored -> redis.attempt(log -> promoter.promoteAll(), false));
+        return queuedFills.drain().thenCompose(stored -> breaker.attempt(log -> promoter.promoteAll(), false));
     }
 
     /** Runs an operation that reads a key, after the key's queued fill. */
     private <T> CompletableFuture<T> afterFill(
             String keyId, Function<LogReader, CompletableFuture<T>> operation, T ifUnavailable) {
         return queuedFills.has(keyId)
-                ? queuedFills.hurry(keyId).thenCompose(answered -> redis.attempt(operation, ifUnavailable))
-                : redis.attempt(operation, ifUnavailable);
+                ? queuedFills.hurry(keyId).thenCompose(answered -> breaker.attempt(operation, ifUnavailable))
+                : breaker.attempt(operation, ifUnavailable);
     }
 
     @Override
@@ -322,10 +355,10 @@ public final class RedisStore implements Store {
             promoteAll().join();
             promoting.close();
             cleaner.close();
-            redis.withLog(log -> garbage.journal.flush(log.link()));
+            breaker.ifConnected(log -> garbage.journal.flush(log.link()));
             reconnector.close();
             timer.close();
-            breaker.suspend();
+            replays.suspend();
             self.acks.abandon();
             connector.close();
             // A fill that came during the stop would wait for an I/O thread that has ended.
@@ -335,10 +368,10 @@ public final class RedisStore implements Store {
 
     @Override
     public synchronized void close() {
-        if (breaker.undelivered() > 0) {
+        if (replays.undelivered() > 0) {
             start();
         }
         stop();
-        breaker.close();
+        replays.close();
     }
 }

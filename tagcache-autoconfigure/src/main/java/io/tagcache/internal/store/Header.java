@@ -1,5 +1,6 @@
 package io.tagcache.internal.store;
 
+import java.security.SecureRandom;
 import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
 
@@ -19,9 +20,17 @@ public record Header(long token, List<String> tags, int ownTags, long storedAt, 
     /** Stands for the token of an entry that is not there. */
     public static final long NO_TOKEN = 0;
 
+    /** Threads' generators repeat themselves in nodes that are restored from one snapshot, and this tells their tokens apart. */
+    private static volatile long salt;
+
     /** Returns a positive number that is, in effect, never returned twice on any node. */
     public static long newToken() {
-        return ThreadLocalRandom.current().nextLong(1, Long.MAX_VALUE);
+        return Math.max(1, (ThreadLocalRandom.current().nextLong() ^ salt) >>> 1);
+    }
+
+    /** Makes the tokens that follow independent of those of any copy of this process. */
+    public static void reseedTokens() {
+        salt = new SecureRandom().nextLong();
     }
 
     public boolean isFresh(long now) {

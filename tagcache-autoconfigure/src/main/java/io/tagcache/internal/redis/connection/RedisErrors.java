@@ -1,6 +1,10 @@
 package io.tagcache.internal.redis.connection;
 
 import io.lettuce.core.RedisCommandExecutionException;
+import java.nio.BufferOverflowException;
+import java.nio.BufferUnderflowException;
+import java.util.ConcurrentModificationException;
+import java.util.NoSuchElementException;
 import java.util.Objects;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -25,6 +29,20 @@ public final class RedisErrors {
     /** Returns whether Redis is in order and only turned this request down: it is full, or the slot is moving. */
     public static boolean isRefusal(Throwable error) {
         return isReply(error) && REFUSAL.matcher(message(error)).find();
+    }
+
+    /** Returns whether the error comes from a mistake in code, which neither Redis nor the network can cause. */
+    public static boolean isBug(Throwable error) {
+        Throwable cause = NestedExceptionUtils.getMostSpecificCause(error);
+        return cause instanceof NullPointerException
+                || cause instanceof ClassCastException
+                || cause instanceof IndexOutOfBoundsException
+                || cause instanceof ArithmeticException
+                || cause instanceof NoSuchElementException
+                || cause instanceof ConcurrentModificationException
+                || cause instanceof BufferUnderflowException
+                || cause instanceof BufferOverflowException
+                || cause instanceof LinkageError;
     }
 
     public static boolean isFull(Throwable error) {

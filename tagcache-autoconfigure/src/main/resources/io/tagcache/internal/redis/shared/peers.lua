@@ -1,4 +1,4 @@
--- The field `peers` of the control hash has a row for each node that may have writes to finish. Peers.Row describes it.
+-- The field `peers` of the control hash has a row for each node that may have writes to finish. Roster.Row describes it.
 local ROW = 32
 
 -- Returns all rows but the node's own, and then the three numbers of that one if it is there.

@@ -1,9 +1,9 @@
--- Gives a young entry a header that has its versions, and its full life, if the key still holds that entry.
-local function step(id, head, valueSize, life)
+-- Gives a young entry its full life, and a header of the same size that has its versions, if the key still holds that entry.
+local function step(id, head, life)
   local name = key('e', id)
-  local entry = call('GET', name)
-  if entry and sub(entry, 1, TOKEN) == sub(head, 1, TOKEN) and isYoung(entry) then
-    call('SET', name, head .. sub(entry, #entry - valueSize + 1), 'PX', life)
+  if call('GETRANGE', name, '0', '7') == sub(head, 1, TOKEN) then
+    call('SETRANGE', name, '0', head)
+    call('PEXPIRE', name, life)
   end
   return 0
 end

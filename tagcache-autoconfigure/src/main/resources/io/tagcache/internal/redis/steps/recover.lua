@@ -1,8 +1,8 @@
 -- Works on the intents of a node that is gone, unless its row no longer has this `due` time. A step that returns a
 -- positive number is to be repeated, with that number as `from`.
 --
--- READ returns the tags of some slots. FINISH ends a pass: the first makes the next one due after `pause` milliseconds,
--- and the second removes the node's slots and then its row.
+-- READ returns the tags of some slots. FINISH ends a pass, and makes the next one due after `pause` milliseconds. With
+-- no pause it removes the node's slots and then its row.
 local READ, PAGE, MOST_BYTES = 'read', 500, 262144
 
 local function step(node, server, lease, action, gone, due, from, pause)
@@ -23,8 +23,8 @@ local function step(node, server, lease, action, gone, due, from, pause)
       slot = slot + 1
     end
     return slot < slots and slot or 0, table.concat(found, '}')
-  elseif passes == 0 then
-    call('HSET', CONTROL, 'peers', others .. row(gone, currentUntil, now + pause, 1))
+  elseif pause ~= '0' then
+    call('HSET', CONTROL, 'peers', others .. row(gone, currentUntil, now + pause, passes + 1))
     return 0
   end
   local left, fields = math.max(0, slots - PAGE), {'!' .. gone}

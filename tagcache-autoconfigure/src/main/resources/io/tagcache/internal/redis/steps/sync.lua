@@ -1,4 +1,4 @@
--- Returns the records after `applied`. A heartbeat also renews the node's lease, and leaving gives it back.
+-- Returns the members and the records after `applied`. A heartbeat also renews the node's membership, and leaving ends it.
 -- LogReader.Mode describes the modes.
 local HEARTBEAT, JOIN, RESET, LEAVE, MOST_BYTES = 'heartbeat', 'join', 'reset', 'leave', 262144
 
@@ -16,21 +16,45 @@ local function continues(server)
   return true
 end
 
--- The field `levels` says what each node can do, in rows like those of `nodes`. A node of version 0.2.0 or earlier has none.
-local LEVEL = 1
+-- A member is listed in three fields, because nodes of earlier versions read the first or the first two: its lease in `nodes`,
+-- its promise about evictions in `peers`, and what it can do in `levels`, whose rows are like those of `nodes`.
+local LEVEL, UNLISTED, OLDER_NODES = 1, 1, 2
 
--- Renews the node's level, and returns how many nodes have none.
-local function countOlder(node, lease)
-  local levels = without(call('HGET', CONTROL, 'levels') or '', 24, node) .. node .. pack('>i8i8', now + lease, LEVEL)
-  call('HSET', CONTROL, 'levels', levels)
-  local older = 0
-  for at = 1, #state.nodes, 24 do
-    older = older + (string.find(levels, sub(state.nodes, at, at + TOKEN - 1), 1, true) and 0 or 1)
+-- Renews or ends the node's lease and level. Returns OLDER_NODES if another node has a lease and no level.
+local function renewLease(node, lease, applied, leaving)
+  local function renewed(rows, value)
+    return without(rows, 24, node) .. (leaving and '' or node .. pack('>i8i8', now + lease, value))
   end
-  return older
+  local levels = renewed(call('HGET', CONTROL, 'levels') or '', LEVEL)
+  state.nodes = renewed(state.nodes, applied)
+  call('HSET', CONTROL, 'nodes', state.nodes, 'levels', levels)
+  for at = 1, #state.nodes, 24 do
+    if not string.find(levels, sub(state.nodes, at, at + TOKEN - 1), 1, true) then
+      return OLDER_NODES
+    end
+  end
+  return 0
 end
 
-local function step(node, server, lease, mode, epoch, applied, near)
+-- Renews the node's row, or marks it as that of a node that has left. Returns UNLISTED if the node must record its open
+-- intents again, and all rows.
+--
+-- The row counts from when the request was sent. A stalled server runs requests whose senders have long given up, and
+-- such a request must not make its node look as if it had nothing to replay.
+local function renewRow(node, lease, link, sent, leaving)
+  local latest, slots = enrolment(node)
+  local others, _, _, passes = peer(node)
+  if link < latest then
+    return 0, ''
+  elseif link > latest then
+    enrol(node, link, slots)
+  end
+  local rows = others .. (leaving and row(node, 0, now, 0) or row(node, sent + math.floor(lease / 2), sent + lease, 0))
+  call('HSET', CONTROL, 'peers', rows)
+  return (link > latest or passes ~= 0) and UNLISTED or 0, rows
+end
+
+local function step(node, server, lease, mode, epoch, applied, near, link, sent)
   load(node, server, lease)
   applied = tonumber(applied)
   local rewound = epoch == state.epoch and applied > state.head
@@ -39,13 +63,10 @@ local function step(node, server, lease, mode, epoch, applied, near)
   elseif mode == JOIN then
     identify(server)
   end
-  local same = epoch == state.epoch
+  local same, flags, rows = epoch == state.epoch, 0, ''
   if mode == HEARTBEAT or mode == LEAVE then
-    state.nodes = without(state.nodes, 24, node)
-    if mode == HEARTBEAT then
-      state.nodes = state.nodes .. node .. pack('>i8i8', now + lease, near == '0' and -1 or same and applied or 0)
-    end
-    call('HSET', CONTROL, 'nodes', state.nodes)
+    flags, rows = renewRow(node, lease, tonumber(link), math.min(now, tonumber(sent)), mode == LEAVE)
+    flags = flags + renewLease(node, lease, near == '0' and -1 or same and applied or 0, mode == LEAVE)
     trim()
     copyHead(lease)
   end
@@ -54,5 +75,5 @@ local function step(node, server, lease, mode, epoch, applied, near)
     local tags = sub(call('HGET', CONTROL, '#' .. string.format('%d', from + #records + 1)), 9)
     records[#records + 1], size = text(tags), size + #tags
   end
-  return mode == HEARTBEAT and countOlder(node, lease) or 0, reply(update(from, records))
+  return flags, text(rows) .. reply(update(from, records))
 end

@@ -1,0 +1,5 @@
+/** Internal: reading, locking, filling and promoting entries. */
+@NullMarked
+package io.tagcache.internal.redis.entries;
+
+import org.jspecify.annotations.NullMarked;
