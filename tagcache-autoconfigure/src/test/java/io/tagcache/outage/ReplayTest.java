@@ -195,7 +195,7 @@ class ReplayTest extends Scene {
     void aFillThatArrivesLongAfterItsNodeGaveUpRevivesNothing() {
         Node node = start(withDefaultTimeouts(nodes).via(network).properties("tagcache.lock.expiry=10m"));
         cache("other", node);
-        Gate late = network.holdRequest(request -> request.contains("\r\nfill\r\n"));
+        Gate late = network.holdRequest(request -> request.matches("(?s).*\r\nSET\r\n[^\n]*\n[^\r]*:1:e\\{.*"));
         read(node, "a");
         late.awaitReached();
         int written = write(other, "a");

@@ -83,8 +83,11 @@ class ServerStateTest extends Scene {
             server.admin().hset(control, "head", "0");
             return stored("a");
         });
+        // This eviction gets a number that the entry's stamp has passed already.
+        int written = writeWithoutEvicting("a");
+        Background.run(() -> node.manager().evictTags("a"));
 
-        assertThat(server.keys(node.prefix() + ":1:e*")).isEmpty();
+        await().atMost(BOUNDED).until(() -> read(node, "a") == written);
     }
 
     @Test

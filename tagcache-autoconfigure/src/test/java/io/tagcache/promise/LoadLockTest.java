@@ -89,7 +89,7 @@ class LoadLockTest {
             slow.finish();
 
             assertThat(waiter.join()).isEqualTo("slow");
-            assertThat(locks(first)).isEmpty();
+            await().atMost(Duration.ofMillis(1500)).until(() -> locks(first).isEmpty());
         }
     }
 

@@ -83,7 +83,7 @@ public final class RedisStore implements Store {
     private final EntryLookup lookup;
     private final EntryFiller filler;
     private final EntryInspector inspector;
-    private final FillQueue queuedFills = new FillQueue(this::fill, this::together);
+    private final FillQueue queuedFills = new FillQueue(this::fill);
     private final Promoter promoter;
     private final LoadLocks locks;
     private final GarbageCollector garbage;
@@ -198,8 +198,7 @@ public final class RedisStore implements Store {
     @Override
     public boolean fillLater(Fill fill, boolean urgent, Consumer<Fill.Result> whenAnswered) {
         LogReader log = breaker.forCalls();
-        return log != null
-                && queuedFills.offer(fill, urgent, whenAnswered, log.link().loop());
+        return log != null && queuedFills.offer(log.pipeline(), fill, urgent, whenAnswered);
     }
 
     @Override
@@ -343,8 +342,9 @@ public final class RedisStore implements Store {
     /** Runs an operation that reads a key, after the key's queued fill. */
     private <T> CompletableFuture<T> afterFill(
             String keyId, Function<LogReader, CompletableFuture<T>> operation, T ifUnavailable) {
-        return queuedFills.has(keyId)
-                ? queuedFills.hurry(keyId).thenCompose(answered -> breaker.attempt(operation, ifUnavailable))
+        CompletableFuture<?> fill = queuedFills.hurry(keyId);
+        return fill != null
+                ? fill.thenCompose(answered -> breaker.attempt(operation, ifUnavailable))
                 : breaker.attempt(operation, ifUnavailable);
     }
 

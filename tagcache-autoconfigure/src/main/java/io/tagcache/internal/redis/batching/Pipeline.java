@@ -1,6 +1,7 @@
 package io.tagcache.internal.redis.batching;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.lettuce.core.RedisCommandExecutionException;
 import io.lettuce.core.RedisException;
@@ -44,6 +45,8 @@ public final class Pipeline {
     private final MergedReads reads;
     private final Queue<ScriptStep> steps = new ConcurrentLinkedQueue<>();
     private final Queue<ScriptStep> evictions = new ConcurrentLinkedQueue<>();
+    private final Queue<Runnable> passengers = new ConcurrentLinkedQueue<>();
+    private final AtomicBoolean timerSet = new AtomicBoolean();
     private final Queue<Runnable> tasks = new ConcurrentLinkedQueue<>();
     private final AtomicInteger evictionsWeight = new AtomicInteger();
     private final AtomicBoolean flushDue = new AtomicBoolean();
@@ -91,7 +94,26 @@ public final class Pipeline {
         return scheduled(answer);
     }
 
-    /** Deletes a key, together with others where there are no shards. Only a task of {@link #inOrder} may call it. */
+    /** Runs a quick task that nobody waits for before the next write, or in a millisecond, so that its requests need no write of their own. */
+    public void withNextWrite(Runnable task) {
+        passengers.add(task);
+        if (!timerSet.get() && timerSet.compareAndSet(false, true)) {
+            try {
+                link.loop().schedule(this::flushPassengers, 1, MILLISECONDS);
+            } catch (RejectedExecutionException shutDown) {
+                flushPassengers();
+            }
+        }
+    }
+
+    private void flushPassengers() {
+        timerSet.set(false);
+        if (!passengers.isEmpty()) {
+            flushSoon();
+        }
+    }
+
+    /** Deletes a key, together with others where there are no shards. Only the tasks may call it. */
     public CompletableFuture<Long> delete(String key) {
         byte[] name = key.getBytes(UTF_8);
         if (isClustered()) {
@@ -140,7 +162,8 @@ public final class Pipeline {
         return answer;
     }
 
-    private void flushSoon() {
+    /** Has all that is waiting written. */
+    public void flushSoon() {
         if (!flushDue.get() && flushDue.compareAndSet(false, true)) {
             try {
                 link.loop().execute(this::flush);
@@ -151,24 +174,33 @@ public final class Pipeline {
         }
     }
 
-    /** Steps go first, so that a lock is released before it is asked for again. */
+    /** Deletions and steps go first, so that a lock is released before it is asked for again. */
     private synchronized void flush() {
+        runAll(passengers);
         flushDue.set(false);
+        // One may have come, and asked for a flush, just before that.
+        runAll(passengers);
+        sendDeletions();
         admitEvictions();
         if (!steps.isEmpty()) {
             sendSteps();
         }
-        for (Runnable task = tasks.poll(); task != null; task = tasks.poll()) {
-            task.run();
-        }
-        if (!doomed.isEmpty()) {
-            sendDeletions();
-        }
+        runAll(tasks);
+        sendDeletions();
         reads.flush();
         link.flush();
     }
 
+    private static void runAll(Queue<Runnable> tasks) {
+        for (Runnable task = tasks.poll(); task != null; task = tasks.poll()) {
+            task.run();
+        }
+    }
+
     private void sendDeletions() {
+        if (doomed.isEmpty()) {
+            return;
+        }
         byte[][] names = doomed.toArray(byte[][]::new);
         CompletableFuture<Long> answer = deleted;
         doomed.clear();

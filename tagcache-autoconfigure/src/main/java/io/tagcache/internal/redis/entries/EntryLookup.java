@@ -62,7 +62,7 @@ public final class EntryLookup {
                                     new Found(held ? Found.State.MISSING : Found.State.LOCKED, null, found.token()));
                         }
                         // A full server refuses the lock, and the entry is a hit all the same.
-                        taken.thenRun(() -> locks.release(pipeline, key.id(), lock));
+                        taken.thenRun(() -> pipeline.withNextWrite(() -> locks.delete(pipeline, key.id(), lock)));
                         return completedFuture(found);
                     })
                     .whenComplete((found, error) -> {

@@ -65,7 +65,7 @@ public final class LoadLocks {
     }
 
     /**
-     * Deletes the lock of a key whose entry has just been sent, without asking whose it is. If it has passed to another
+     * Deletes the lock of a key whose entry has just been sent or found, without asking whose it is. If it has passed to another
      * node, the callers that it held back find that entry.
      */
     void delete(Pipeline pipeline, String id, long lock) {

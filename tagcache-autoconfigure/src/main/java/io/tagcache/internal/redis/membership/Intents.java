@@ -59,14 +59,18 @@ public final class Intents {
     public Intent open(Collection<String> tags) {
         List<String> parts = tags.contains(TagIds.EVERYTHING)
                 ? List.of(TagIds.EVERYTHING)
-                : Pipeline.chunks(tags).stream().map(KeyLayout::join).toList();
+                : tags.size() == 1
+                        ? List.copyOf(tags)
+                        : Pipeline.chunks(tags).stream().map(KeyLayout::join).toList();
         List<Slot> used = new ArrayList<>(parts.size());
         synchronized (this) {
             parts.forEach(part -> used.add(use(part)));
             opened++;
             return new Intent(
-                    CompletableFuture.allOf(
-                            used.stream().map(slot -> slot.recorded).toArray(CompletableFuture[]::new)),
+                    used.size() == 1
+                            ? used.get(0).recorded.copy()
+                            : CompletableFuture.allOf(
+                                    used.stream().map(slot -> slot.recorded).toArray(CompletableFuture[]::new)),
                     () -> close(used));
         }
     }
