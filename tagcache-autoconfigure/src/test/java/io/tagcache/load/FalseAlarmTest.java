@@ -128,6 +128,17 @@ class FalseAlarmTest {
     }
 
     @Test
+    void anIntentThatStaysOpenExplainsADifferenceOnlyForAWhile() {
+        read(node, () -> "old");
+
+        other.bean(Rows.class).create(() -> {
+            assertThat(read(node, () -> "new")).isEqualTo("old");
+            await().untilAsserted(() -> assertThatExceptionOfType(StaleValueException.class).isThrownBy(() -> read(node, () -> "new")));
+            return "another";
+        });
+    }
+
+    @Test
     void aWriteThatEvictsOtherTagsExplainsNothing() {
         read(node, () -> "old");
         other.bean(Rows.class).create(() -> "another");
