@@ -133,7 +133,8 @@ class FalseAlarmTest {
 
         other.bean(Rows.class).create(() -> {
             assertThat(read(node, () -> "new")).isEqualTo("old");
-            await().untilAsserted(() -> assertThatExceptionOfType(StaleValueException.class).isThrownBy(() -> read(node, () -> "new")));
+            await().untilAsserted(() ->
+                    assertThatExceptionOfType(StaleValueException.class).isThrownBy(() -> read(node, () -> "new")));
             return "another";
         });
     }

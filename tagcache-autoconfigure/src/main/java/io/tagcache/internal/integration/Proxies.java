@@ -23,11 +23,25 @@ public final class Proxies {
     public static boolean canExtend(Class<?> type) {
         return !Modifier.isFinal(type.getModifiers())
                 && !isFromJdk(type)
-                && Arrays.stream(type.getFields()).allMatch(field -> Modifier.isStatic(field.getModifiers()))
+                && !exposesFields(type)
                 && Arrays.stream(ReflectionUtils.getAllDeclaredMethods(type))
                         .filter(method -> !isFromJdk(method.getDeclaringClass()))
                         .noneMatch(method -> Modifier.isFinal(method.getModifiers())
                                 && (method.getModifiers() & (Modifier.STATIC | Modifier.PRIVATE)) == 0);
+    }
+
+    /** A proxy's own fields are empty. Nobody reaches those of the JDK's and Spring's classes from outside. */
+    private static boolean exposesFields(Class<?> type) {
+        return !isStock(type)
+                && (exposesFields(type.getSuperclass())
+                        || Arrays.stream(type.getDeclaredFields())
+                                .anyMatch(field -> !field.isSynthetic()
+                                        && (field.getModifiers() & (Modifier.STATIC | Modifier.PRIVATE)) == 0));
+    }
+
+    /** Returns whether the class is the JDK's or Spring's. */
+    public static boolean isStock(Class<?> type) {
+        return isFromJdk(type) || type.getName().startsWith("org.springframework.");
     }
 
     public static boolean isFromJdk(Class<?> type) {

@@ -170,7 +170,18 @@ class OtherThreadsTest {
 
     @Test
     void unrelatedCallersDoNotKeepAWaitingLoadOutOfTheCache() {
+        // The first value that any write evicts is stored only once the writers know that they must evict such values.
+        loadBesideUnrelatedCallers(library.node.cache(key + "first"));
         TagCache cache = library.node.cache(key);
+
+        loadBesideUnrelatedCallers(cache);
+
+        assertThat(cache.get("slow")).isNotNull();
+        library.rename(5);
+        assertThat(cache.get("slow")).isNull();
+    }
+
+    private static void loadBesideUnrelatedCallers(TagCache cache) {
         Gate slow = new Gate();
         CompletableFuture<String> load =
                 supplyAsync(() -> cache.get("slow", () -> slow.passWith(library.query(5))), UNRELATED);
@@ -187,9 +198,5 @@ class OtherThreadsTest {
         }
         slow.open();
         load.join();
-
-        assertThat(cache.get("slow")).isNotNull();
-        library.rename(5);
-        assertThat(cache.get("slow")).isNull();
     }
 }

@@ -226,9 +226,7 @@ public final class Load implements EnclosingLoad {
             own.inReactorContext = inReactorContext;
             own.startsCoroutines = mayStartCoroutines;
             own.async = true;
-        }
-        if (mayStartCoroutines) {
-            OpenLoads.expectCoroutines();
+            OpenLoads.wentAsync(own);
         }
     }
 

@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicIntegerArray;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.ClassUtils;
 import org.springframework.web.context.request.RequestContextHolder;
@@ -31,6 +32,14 @@ final class OpenLoads {
 
     private static volatile boolean coroutinesUsed;
 
+    /** Counts the loads that have begun or gone async. Only that, or a wait, makes one likely. */
+    private static final AtomicLong ARRIVALS = new AtomicLong();
+
+    /** A thread that has just found no likely load does not look again for this long, which is less than it takes to wake one. */
+    private static final long PAUSE_NANOS = 20_000;
+
+    private static final ThreadLocal<Look> LAST_EMPTY_LOOK = ThreadLocal.withInitial(Look::new);
+
     private OpenLoads() {}
 
     static boolean isEmpty() {
@@ -47,6 +56,7 @@ final class OpenLoads {
             countRequest(added, 1);
             open = more;
         }
+        ARRIVALS.incrementAndGet();
         if (before.length >= MOST_LOADS && handOffs != null) {
             Arrays.stream(before).filter(old -> !old.lostTrack).findFirst().ifPresent(OpenLoad::loseTrack);
         }
@@ -71,6 +81,12 @@ final class OpenLoads {
         if (request != null && IN_REQUEST.get(slotOf(request)) == 0) {
             return found;
         }
+        Look last = likelyOnly && request == null && !subscriber ? LAST_EMPTY_LOOK.get() : null;
+        long arrivals = ARRIVALS.get();
+        long now = last == null ? 0 : System.nanoTime();
+        if (last != null && last.arrivals == arrivals && now - last.at < PAUSE_NANOS) {
+            return found;
+        }
         Thread worker = Thread.currentThread();
         for (OpenLoad each : open) {
             if (each.isPossibleFor(worker, request)
@@ -80,11 +96,18 @@ final class OpenLoads {
                 found.add(each);
             }
         }
+        if (last != null && found.isEmpty()) {
+            last.arrivals = arrivals;
+            last.at = now;
+        }
         return found;
     }
 
-    static void expectCoroutines() {
-        coroutinesUsed = true;
+    static void wentAsync(OpenLoad load) {
+        if (load.startsCoroutines) {
+            coroutinesUsed = true;
+        }
+        ARRIVALS.incrementAndGet();
     }
 
     /** Returns the loads that may have started the coroutine that this thread is running, if it is running one. */
@@ -119,5 +142,11 @@ final class OpenLoads {
 
     private static int slotOf(Object request) {
         return System.identityHashCode(request) & (IN_REQUEST.length() - 1);
+    }
+
+    /** When a thread looked at the loads, and how many had arrived by then. */
+    private static final class Look {
+        long at;
+        long arrivals;
     }
 }

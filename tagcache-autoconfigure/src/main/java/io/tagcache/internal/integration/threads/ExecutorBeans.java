@@ -1,5 +1,7 @@
 package io.tagcache.internal.integration.threads;
 
+import static io.tagcache.internal.integration.Proxies.isStock;
+
 import io.tagcache.internal.core.dependencies.Load;
 import io.tagcache.internal.integration.Proxies;
 import java.lang.reflect.Modifier;
@@ -48,9 +50,11 @@ public final class ExecutorBeans implements MethodInterceptor {
         }
         boolean isSprings = executor instanceof TaskExecutor && !(executor instanceof SimpleAsyncTaskExecutor);
         boolean isNameless = type.isHidden() || (Proxies.isFromJdk(type) && !Modifier.isPublic(type.getModifiers()));
-        boolean fits = Proxies.canExtend(type)
+        // The class around a nested one may use its private fields.
+        boolean sharesFields = type.getNestHost() != type && !isStock(type) && type.getDeclaredFields().length > 0;
+        boolean fits = (Proxies.canExtend(type) && !sharesFields)
                 ? isSprings || executor instanceof ThreadPoolExecutor
-                : declared.isInterface() && (isSprings || isNameless);
+                : declared.isInterface() && ((isSprings && isStock(type)) || isNameless);
         return fits ? Proxies.around(executor, new ExecutorBeans(executor)) : executor;
     }
 
@@ -111,10 +115,6 @@ public final class ExecutorBeans implements MethodInterceptor {
                 && (pool == null
                         || (isStock(pool.getRejectedExecutionHandler().getClass())
                                 && !(pool.getQueue() instanceof PriorityBlockingQueue)));
-    }
-
-    private static boolean isStock(Class<?> type) {
-        return Proxies.isFromJdk(type) || type.getName().startsWith("org.springframework.");
     }
 
     private record RunnableInLoad(Load load, Runnable task) implements Runnable {
