@@ -16,7 +16,7 @@ final class DerivedTagsCheck {
 
     private DerivedTagsCheck() {}
 
-    static void run(ApplicationContext context) throws SQLException {
+    static void run(ApplicationContext context, boolean enabled) throws SQLException, InterruptedException {
         TagCache cache = context.getBean(TagCacheManager.class).getCache("shop.stock");
         try (Connection connection = context.getBean(DataSource.class).getConnection();
                 Statement sql = connection.createStatement()) {
@@ -27,13 +27,20 @@ final class DerivedTagsCheck {
             };
             sql.execute("create table stock (id int primary key, items int)");
             sql.execute("insert into stock values (1, 10), (2, 20)");
-            cache.get(1, count);
+            cache.clear();
+            // Nothing is cached until the new table's description has been read, in the background.
+            for (int attempt = 0; attempt < 300 && cache.get(1) == null; attempt++) {
+                cache.get(1, count);
+                Thread.sleep(100);
+            }
 
             sql.execute("update stock set items = 19 where id = 2");
             Assert.state(cache.get(1) != null, "A write to another row evicted the entry");
 
             sql.execute("update stock set items = 9 where id = 1");
-            Assert.state(Integer.valueOf(9).equals(cache.get(1, count)), "A write to its row left the entry");
+            Integer items = cache.get(1, count);
+            Assert.state(
+                    Integer.valueOf(enabled ? 9 : 10).equals(items), "Read " + items + " after a write to its row");
         }
     }
 }

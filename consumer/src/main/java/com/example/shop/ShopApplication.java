@@ -20,8 +20,11 @@ public class ShopApplication {
             Integer port = context.getEnvironment().getProperty("local.server.port", Integer.class);
             if (port != null) {
                 ActuatorCheck.run(port);
-                DerivedTagsCheck.run(context);
-                ActuatorCheck.expect(port, "tagcache", "\"table\":\"stock\"");
+                boolean derived = context.getEnvironment().getProperty("tagcache.jdbc.enabled", Boolean.class, true);
+                DerivedTagsCheck.run(context, derived);
+                if (derived) {
+                    ActuatorCheck.expect(port, "tagcache", "\"table\":\"stock\"");
+                }
             }
         }
         System.out.println("The shop's checks passed.");
