@@ -12,10 +12,12 @@ import io.tagcache.testing.NodeProcess;
 import io.tagcache.testing.RedisServer;
 import java.lang.reflect.Proxy;
 import java.sql.Connection;
+import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 import org.h2.tools.Server;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.core.env.Environment;
@@ -50,6 +52,39 @@ class DyingWriterTest {
 
             await().until(() -> !writer.isRunning());
             assertThat(queries.uncached(NAME)).containsExactly("new");
+            await().atMost(Duration.ofSeconds(20))
+                    .until(() -> queries.cached(NAME).equals(List.of("new")));
+        } finally {
+            server.stop();
+        }
+    }
+
+    /** The update has no intent of its own, since nobody watched its table when it began. */
+    @Test
+    void aWriteThatWasUnderWayWhenItsTableWasFirstCachedIsEvictedByTheOthers() throws SQLException {
+        String url = Shop.create(Database.H2);
+        JdbcTemplate direct = Database.direct(url);
+        direct.update("insert into owner (id, name) values (1, 'old')");
+        int port = RedisServer.freePort();
+        Server server = Server.createTcpServer("-tcpPort", String.valueOf(port)).start();
+        String remote = url.replace("h2:mem:", "h2:tcp://127.0.0.1:" + port + "/mem:") + ";LOCK_TIMEOUT=60000";
+        Node.Builder nodes = TwoNodes.on(url).withoutProperty("tagcache.near.lease");
+        try (Node reader = nodes.start();
+                NodeProcess writer = nodes.beans(DyingDataSource.class, Writer.class)
+                        .properties("spring.application.name=writer", "remote-url=" + remote, "fatal-call=executeUpdate")
+                        .fork();
+                Connection holder = DriverManager.getConnection(url)) {
+            holder.setAutoCommit(false);
+            holder.createStatement().execute(NAME + " for update");
+            writer.send("executeUpdate");
+            String waiting = "select count(*) from information_schema.sessions where blocker_id is not null";
+            await().until(() -> direct.queryForObject(waiting, Integer.class) > 0);
+            Queries queries = reader.bean(Queries.class);
+            await().until(() -> Queries.hits(queries, NAME));
+
+            holder.rollback();
+
+            await().until(() -> !writer.isRunning());
             await().atMost(Duration.ofSeconds(20))
                     .until(() -> queries.cached(NAME).equals(List.of("new")));
         } finally {
