@@ -27,9 +27,7 @@ class AutoCommitRaceTest {
 
     /** In the second case the update seems to change nothing, since it sets what the row had when it was read. */
     @ParameterizedTest
-    @CsvSource(
-            delimiter = '|',
-            textBlock = """
+    @CsvSource(delimiter = '|', textBlock = """
             update pet set name = 'Max' where id = 5               | update pet set owner_id = 2 where id = 5 | 2
             update pet set name = 'Rex', owner_id = 1 where id = 5 | update pet set name = 'Bo' where id = 5  | 1
             """)
@@ -69,13 +67,14 @@ class AutoCommitRaceTest {
     }
 
     private Object gated(Object target, Class<?> type) {
-        return Proxy.newProxyInstance(getClass().getClassLoader(), new Class<?>[] {type}, (proxy, method, arguments) -> {
-            Gate gate = method.getName().equals("executeUpdate") ? beforeUpdate.getAndSet(null) : null;
-            if (gate != null) {
-                gate.pass();
-            }
-            Object result = method.invoke(target, arguments);
-            return method.getName().equals("createStatement") ? gated(result, method.getReturnType()) : result;
-        });
+        return Proxy.newProxyInstance(
+                getClass().getClassLoader(), new Class<?>[] {type}, (proxy, method, arguments) -> {
+                    Gate gate = method.getName().equals("executeUpdate") ? beforeUpdate.getAndSet(null) : null;
+                    if (gate != null) {
+                        gate.pass();
+                    }
+                    Object result = method.invoke(target, arguments);
+                    return method.getName().equals("createStatement") ? gated(result, method.getReturnType()) : result;
+                });
     }
 }

@@ -71,7 +71,8 @@ class DyingWriterTest {
         Node.Builder nodes = TwoNodes.on(url).withoutProperty("tagcache.near.lease");
         try (Node reader = nodes.start();
                 NodeProcess writer = nodes.beans(DyingDataSource.class, Writer.class)
-                        .properties("spring.application.name=writer", "remote-url=" + remote, "fatal-call=executeUpdate")
+                        .properties(
+                                "spring.application.name=writer", "remote-url=" + remote, "fatal-call=executeUpdate")
                         .fork();
                 Connection holder = DriverManager.getConnection(url)) {
             holder.setAutoCommit(false);

@@ -30,6 +30,7 @@ public final class Changes {
     private @Nullable Cause anything;
     private boolean schema;
     private boolean transactional = true;
+    private boolean counted;
     private int rows;
 
     /** Returns the changes of a write about which nothing is known. */
@@ -129,6 +130,13 @@ public final class Changes {
     @Nullable
     Cause causeOfAnything() {
         return anything;
+    }
+
+    /** Returns true only the first time, since changes that may still be being made are evicted more than once. */
+    boolean countOnce() {
+        boolean first = !counted;
+        counted = true;
+        return first;
     }
 
     public boolean changesSchema() {

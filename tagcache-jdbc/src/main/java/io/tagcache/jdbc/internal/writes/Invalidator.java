@@ -124,7 +124,7 @@ public final class Invalidator {
         Cause anything = changes.causeOfAnything();
         if (anything != null) {
             Set<String> tags = tableTags(changes, forOlderNodes ? Watches.ALL : watches);
-            if (!tags.isEmpty()) {
+            if (!tags.isEmpty() && changes.countOnce()) {
                 report.evictedEverything(anything);
             }
             return List.copyOf(tags);
