@@ -5,6 +5,7 @@ import static org.springframework.boot.actuate.endpoint.web.WebEndpointResponse.
 import static org.springframework.boot.actuate.endpoint.web.WebEndpointResponse.STATUS_SERVICE_UNAVAILABLE;
 
 import io.tagcache.internal.core.DefaultTagCacheManager;
+import io.tagcache.internal.core.dependencies.TagSource;
 import io.tagcache.internal.store.StoreStatus;
 import java.util.Collection;
 import java.util.List;
@@ -46,6 +47,20 @@ public final class TagCacheEndpoint {
             return unlessInOutage(explain(new EntryName(cache, key == null ? "" : key)));
         }
         return problem(STATUS_BAD_REQUEST, "Give a tag, or a cache and a key, or nothing for the overview", List.of());
+    }
+
+    /**
+     * Gives the state of each data source's journal, with the SQL that installs it and the SQL that removes it.
+     *
+     * @param what must be {@code journal}
+     */
+    @ReadOperation
+    public WebEndpointResponse<OperationResponseBody> part(@Selector String what) {
+        TagSource source = manager.derivedTags().source();
+        if (!what.equals("journal") || source == null) {
+            return problem(STATUS_NOT_FOUND, "There is only /journal, and that needs tagcache-jdbc", List.of());
+        }
+        return new WebEndpointResponse<>(new Journals(source.journalReports()));
     }
 
     private WebEndpointResponse<OperationResponseBody> explain(EntryName name) {
@@ -115,6 +130,9 @@ public final class TagCacheEndpoint {
     private static WebEndpointResponse<OperationResponseBody> problem(int status, String message, List<String> keys) {
         return new WebEndpointResponse<>(new Problem(message, keys, null), status);
     }
+
+    /** The journal of each data source. */
+    public record Journals(List<?> dataSources) implements OperationResponseBody {}
 
     /** Evicted tags. Until they are delivered to Redis, they are evicted on this node only. */
     public record Evicted(List<String> tags, boolean delivered) implements OperationResponseBody {}

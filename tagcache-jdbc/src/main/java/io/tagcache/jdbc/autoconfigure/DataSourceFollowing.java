@@ -42,12 +42,14 @@ final class DataSourceFollowing
     private final Set<String> followed = new ConcurrentSkipListSet<>();
     private volatile boolean running;
 
-    DataSourceFollowing(BeanFactory beans, boolean enabled, List<String> ignoredTables) {
+    DataSourceFollowing(BeanFactory beans, boolean enabled, List<String> ignoredTables, boolean installJournals) {
         String[] ignored =
                 ignoredTables.stream().map(DataSourceFollowing::tableName).toArray(String[]::new);
         this.enabled = enabled;
         this.source = new SqlTagSource(
-                new CacheLink(() -> createManager(beans)), table -> PatternMatchUtils.simpleMatch(ignored, table));
+                new CacheLink(() -> createManager(beans)),
+                table -> PatternMatchUtils.simpleMatch(ignored, table),
+                installJournals);
     }
 
     /** Tables are known by their names alone, however users write them. */

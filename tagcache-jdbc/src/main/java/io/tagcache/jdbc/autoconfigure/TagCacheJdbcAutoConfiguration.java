@@ -1,11 +1,13 @@
 package io.tagcache.jdbc.autoconfigure;
 
 import io.micrometer.core.instrument.FunctionCounter;
+import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.binder.MeterBinder;
 import io.tagcache.autoconfigure.TagCacheAutoConfiguration;
 import io.tagcache.autoconfigure.TagCacheBesideBootAutoConfiguration;
 import io.tagcache.internal.core.DefaultTagCacheManager;
 import io.tagcache.jdbc.internal.SqlTagSource;
+import io.tagcache.jdbc.internal.journal.Journals;
 import java.util.List;
 import liquibase.integration.spring.SpringLiquibase;
 import org.flywaydb.core.api.callback.Callback;
@@ -41,7 +43,8 @@ public final class TagCacheJdbcAutoConfiguration {
                 properties.bind("tagcache.jdbc.enabled", Boolean.class).orElse(true),
                 properties
                         .bind("tagcache.jdbc.ignored-tables", Bindable.listOf(String.class))
-                        .orElse(List.of()));
+                        .orElse(List.of()),
+                properties.bind("tagcache.jdbc.journal.install", Boolean.class).orElse(false));
     }
 
     @Configuration(proxyBeanMethods = false)
@@ -86,6 +89,20 @@ public final class TagCacheJdbcAutoConfiguration {
                             "tagcache.sql.evictions.all", following.source, SqlTagSource::evictionsOfAll)
                     .description("The writes that evicted every entry with a derived tag")
                     .register(registry);
+        }
+
+        @Bean
+        static MeterBinder tagCacheJournalMeters(DataSourceFollowing following) {
+            Journals journals = following.source.journals();
+            return registry -> {
+                Gauge.builder("tagcache.journal.lag", journals, Journals::lag)
+                        .description("The age of the oldest commit that may not have been evicted")
+                        .baseUnit("seconds")
+                        .register(registry);
+                Gauge.builder("tagcache.journal.uncovered", journals, Journals::uncoveredTables)
+                        .description("The tables that lack the journal's triggers")
+                        .register(registry);
+            };
         }
     }
 }

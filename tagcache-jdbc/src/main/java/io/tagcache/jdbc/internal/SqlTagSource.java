@@ -4,6 +4,7 @@ import io.tagcache.internal.core.DerivedTags;
 import io.tagcache.internal.core.dependencies.TagSource;
 import io.tagcache.internal.store.Header;
 import io.tagcache.jdbc.internal.database.Databases;
+import io.tagcache.jdbc.internal.journal.Journals;
 import io.tagcache.jdbc.internal.link.CacheLink;
 import io.tagcache.jdbc.internal.link.Markers;
 import io.tagcache.jdbc.internal.link.OlderNodes;
@@ -44,25 +45,31 @@ public final class SqlTagSource implements TagSource {
     private final Readers readers;
     private final CallersState callers;
     private final Databases databases;
+    private final Journals journals;
     private final DataSourceProxies proxies;
 
     private @Nullable ScheduledExecutorService upkeep;
 
-    /** Takes a test for the tables, by their names in lower case, that are not followed. */
-    public SqlTagSource(CacheLink link, Predicate<String> ignoredTables) {
+    /** Takes a test for the tables, by their names in lower case, that are not followed, and whether to install journals. */
+    public SqlTagSource(CacheLink link, Predicate<String> ignoredTables, boolean installJournals) {
         this.link = link;
         this.watchList = new WatchList(link);
         this.olderNodes = new OlderNodes(link);
         this.report = new SqlReport(link);
         this.invalidator = new Invalidator(link, watchList, olderNodes, report);
-        this.readers = new Readers(watchList, report);
         this.databases = new Databases(link, ignoredTables);
+        this.journals = new Journals(link, databases, invalidator, ignoredTables, installJournals);
+        this.readers = new Readers(watchList, report, journals);
         this.callers = new CallersState(link, databases, invalidator);
-        this.proxies = new DataSourceProxies(new Sessions(link, databases, readers, invalidator, callers));
+        this.proxies = new DataSourceProxies(new Sessions(link, databases, readers, invalidator, callers, journals));
     }
 
     public DataSourceProxies proxies() {
         return proxies;
+    }
+
+    public Journals journals() {
+        return journals;
     }
 
     public void use(GlobalTransactions transactions) {
@@ -77,14 +84,19 @@ public final class SqlTagSource implements TagSource {
         start();
     }
 
-    /** Reads the metadata of the databases, once the application's migrations have run. */
+    /** Reads the metadata of the databases and empties their journals, once the application's migrations have run. */
     public void applicationStarted() {
         databases.start();
+        if (journals.start()) {
+            // Installing a journal, or finding that the schema has changed, outdates the metadata.
+            databases.start();
+        }
     }
 
     public synchronized void start() {
         if (upkeep == null) {
             invalidator.start();
+            journals.resume();
             upkeep = Executors.newSingleThreadScheduledExecutor(Databases::newThread);
             upkeep.scheduleWithFixedDelay(this::keepUp, UPKEEP_MILLIS, UPKEEP_MILLIS, TimeUnit.MILLISECONDS);
         }
@@ -93,6 +105,7 @@ public final class SqlTagSource implements TagSource {
     private void keepUp() {
         try {
             databases.maintain();
+            journals.maintain();
             olderNodes.check();
         } catch (RuntimeException e) {
             logger.error("The upkeep of derived tags failed, and is tried again", e);
@@ -103,6 +116,7 @@ public final class SqlTagSource implements TagSource {
         if (upkeep != null) {
             upkeep.shutdown();
             upkeep = null;
+            journals.stop();
             invalidator.stop();
         }
     }
@@ -133,7 +147,7 @@ public final class SqlTagSource implements TagSource {
 
     @Override
     public boolean hides(Header header) {
-        return callers.hides(header);
+        return journals.hides(header) || callers.hides(header);
     }
 
     @Override
@@ -150,6 +164,9 @@ public final class SqlTagSource implements TagSource {
         watchList.declare(names, !Schedulers.isInNonBlockingThread());
         List<String> tags = new ArrayList<>(Tags.carriedWith(tag));
         tags.addAll(List.of(Markers.WATCHED, Markers.WATCHED_LATELY));
+        if (journals.arePresent()) {
+            tags.add(Markers.JOURNALED);
+        }
         return tags;
     }
 
@@ -162,5 +179,15 @@ public final class SqlTagSource implements TagSource {
     @Override
     public SqlReport.Summary report() {
         return report.summary();
+    }
+
+    @Override
+    public List<?> journalReports() {
+        return journals.report();
+    }
+
+    @Override
+    public List<String> problems() {
+        return journals.problems();
     }
 }

@@ -33,6 +33,12 @@ public interface TagSource {
     /** Returns what the endpoint shows of the source, as an object that can be written as JSON. */
     Object report();
 
+    /** Returns what the endpoint shows of each data source's journal, in the same way. It may query databases. */
+    List<?> journalReports();
+
+    /** Returns what keeps values from being served, for the health check. It does no I/O. */
+    List<String> problems();
+
     /** What one load has read. */
     interface Reads {
 

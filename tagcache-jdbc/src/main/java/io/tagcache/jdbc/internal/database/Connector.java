@@ -38,13 +38,29 @@ public final class Connector {
         return CONNECTING.get() != null;
     }
 
-    Connection connect() throws SQLException {
+    @Nullable
+    DataSource source() {
+        return source.get();
+    }
+
+    /** Takes whether the connection is to be kept for long, in which case it is not the pool's if that can be helped. */
+    Connection connect(boolean forLong) throws SQLException {
         CONNECTING.set(true);
         try {
-            return open();
+            DataSource dataSource = source.get();
+            boolean beside = dataSource != null
+                    && user == null
+                    && isPlainHikari(dataSource)
+                    && (forLong || BesideHikari.hasNoneToSpare(dataSource));
+            return dataSource != null && beside ? BesideHikari.connect(dataSource) : open();
         } finally {
             CONNECTING.remove();
         }
+    }
+
+    /** A subclass may get its credentials in a way that a copy of its settings would not. */
+    static boolean isPlainHikari(DataSource dataSource) {
+        return dataSource.getClass().getName().equals("com.zaxxer.hikari.HikariDataSource");
     }
 
     private Connection open() throws SQLException {

@@ -10,9 +10,13 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
+import javax.sql.DataSource;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
+import org.springframework.beans.BeanWrapper;
+import org.springframework.beans.BeanWrapperImpl;
 
 /**
  * One database, as one user sees it. Its metadata is read in the background, on a connection that no caller holds, and
@@ -80,6 +84,12 @@ public final class Database {
         }
         Metadata known = latest;
         return known == null || known.isOutdated() ? textOnly : known;
+    }
+
+    /** Returns the catalogue that was read last, though it may be outdated. */
+    public @Nullable Catalogue lastCatalogue() {
+        Metadata known = latest;
+        return known == null ? null : known.catalogue();
     }
 
     public Metadata withoutMetadata() {
@@ -189,7 +199,7 @@ public final class Database {
     }
 
     private Catalogue readCatalogue() throws SQLException {
-        try (Connection connection = connector.connect()) {
+        try (Connection connection = connector.connect(false)) {
             boolean manual = !connection.getAutoCommit();
             if (manual) {
                 // The pool may have left an old snapshot open, and a failed query must not fail the next ones.
@@ -221,6 +231,32 @@ public final class Database {
 
     /** Opens a connection for work in the background. */
     public Connection connect() throws SQLException {
-        return connector.connect();
+        return connector.connect(false);
+    }
+
+    /** Opens one that is to be kept. It is from the application's pool unless that is Hikari. */
+    public Connection connectForLong() throws SQLException {
+        return connector.connect(true);
+    }
+
+    /** Returns whether that connection is all that the application's pool has. */
+    public boolean hasOneConnection() {
+        DataSource source = connector.source();
+        // These are the names of the limit in Tomcat's pool and Druid, in DBCP, in Hikari, and in c3p0 and Oracle's.
+        return source != null
+                && !Connector.isPlainHikari(source)
+                && Stream.of("maxActive", "maxTotal", "maximumPoolSize", "maxPoolSize")
+                        .anyMatch(limit -> has(source, limit, 1));
+    }
+
+    /** Returns whether the application has closed its pool or let go of it, as it does when a tenant is removed. */
+    public boolean isClosed() {
+        DataSource source = connector.source();
+        return source == null || has(source, "closed", true);
+    }
+
+    private static boolean has(DataSource source, String property, Object value) {
+        BeanWrapper pool = new BeanWrapperImpl(source);
+        return pool.isReadableProperty(property) && value.equals(pool.getPropertyValue(property));
     }
 }

@@ -97,7 +97,7 @@ public final class Databases {
         }
     }
 
-    CompletableFuture<?> inBackground(Runnable work) {
+    public CompletableFuture<?> inBackground(Runnable work) {
         return CompletableFuture.runAsync(work, threads);
     }
 

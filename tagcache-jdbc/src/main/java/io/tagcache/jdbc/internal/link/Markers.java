@@ -19,6 +19,10 @@ public final class Markers {
     /** An entry has this tag if a write that began before its watches were declared may have yet to commit. */
     public static final String WATCHED_LATELY = "sql-watched-lately";
 
+    /** An entry has this tag if it was made beside a journal, so that a node that has not reached the database knows. */
+    public static final String JOURNALED = "sql-journaled";
+
+    private static final String JOURNALED_ID = TagIds.ofTag(JOURNALED);
     private static final String DERIVED_ID = TagIds.ofTag(Tags.ALL);
     private static final String WATCHED_ID = TagIds.ofTag(WATCHED);
 
@@ -26,6 +30,10 @@ public final class Markers {
 
     public static boolean isDerived(Header header) {
         return header.tags().contains(DERIVED_ID);
+    }
+
+    public static boolean isJournaled(Header header) {
+        return header.tags().contains(JOURNALED_ID);
     }
 
     static boolean isWatched(Header header) {

@@ -3,6 +3,7 @@ package io.tagcache.jdbc.internal.reads;
 import io.tagcache.internal.core.dependencies.Doubt;
 import io.tagcache.internal.core.dependencies.TagSource;
 import io.tagcache.internal.store.Stamp;
+import io.tagcache.jdbc.internal.journal.Journals;
 import io.tagcache.jdbc.internal.link.Markers;
 import io.tagcache.jdbc.internal.link.WatchList;
 import io.tagcache.jdbc.internal.report.SqlReport;
@@ -20,6 +21,7 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -39,6 +41,7 @@ final class ReadSet implements TagSource.Reads {
 
     private final WatchList watchList;
     private final SqlReport report;
+    private final Journals journals;
 
     /** The tags of the queries of each group of tables, or null if any row of them may have been read. */
     private final Map<Set<String>, @Nullable Set<String>> byTables = new LinkedHashMap<>(4);
@@ -54,7 +57,8 @@ final class ReadSet implements TagSource.Reads {
     private boolean cacheable = true;
     private @Nullable Stamp age;
 
-    ReadSet(WatchList watchList, SqlReport report) {
+    ReadSet(WatchList watchList, SqlReport report, Journals journals) {
+        this.journals = journals;
         this.watchList = watchList;
         this.report = report;
     }
@@ -184,11 +188,24 @@ final class ReadSet implements TagSource.Reads {
             if (lately) {
                 tags.add(Markers.WATCHED_LATELY);
             }
+            if (journals.arePresent()) {
+                requireJournaled(tags);
+            }
             if (subject != null) {
                 report.loaded(subject.cache(), subject.keyId(), tags, derived ? coarse : List.of());
             }
         }
         return new TagSource.Result(tags, age, cacheable, doubts);
+    }
+
+    private void requireJournaled(Set<String> tags) {
+        List<String> tables =
+                tags.stream().map(Tags::tableOf).filter(Objects::nonNull).toList();
+        Doubt doubt = journals.doubt(tables, tags.contains(Tags.ANY_WRITE));
+        if (doubt != null) {
+            doubts.add(doubt);
+        }
+        tags.add(Markers.JOURNALED);
     }
 
     private void addDerived(Set<String> tags) {

@@ -4,6 +4,7 @@ import com.github.benmanes.caffeine.cache.Caffeine;
 import io.tagcache.internal.core.dependencies.Load;
 import io.tagcache.internal.core.dependencies.TagSource;
 import io.tagcache.jdbc.internal.database.Metadata;
+import io.tagcache.jdbc.internal.journal.Journals;
 import io.tagcache.jdbc.internal.link.WatchList;
 import io.tagcache.jdbc.internal.report.SqlReport;
 import io.tagcache.jdbc.internal.rules.Plan;
@@ -23,20 +24,22 @@ public final class Readers {
 
     private final WatchList watchList;
     private final SqlReport report;
+    private final Journals journals;
     private final Map<Object, Holder> holders = Caffeine.newBuilder()
             .weakKeys()
             .executor(Runnable::run)
             .<Object, Holder>build()
             .asMap();
 
-    public Readers(WatchList watchList, SqlReport report) {
+    public Readers(WatchList watchList, SqlReport report, Journals journals) {
+        this.journals = journals;
         this.watchList = watchList;
         this.report = report;
     }
 
     /** Returns the collector for a load that begins on this thread, with what the thread has read and still holds. */
     public TagSource.Reads beginLoad() {
-        ReadSet reads = new ReadSet(watchList, report);
+        ReadSet reads = new ReadSet(watchList, report, journals);
         holders().forEach(holder -> holder.reads.copyTo(reads, watchList));
         return reads;
     }

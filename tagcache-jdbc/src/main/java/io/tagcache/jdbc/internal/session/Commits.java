@@ -1,5 +1,6 @@
 package io.tagcache.jdbc.internal.session;
 
+import io.tagcache.jdbc.internal.database.Database;
 import io.tagcache.jdbc.internal.rules.Control;
 import io.tagcache.jdbc.internal.session.Session.Call;
 import io.tagcache.jdbc.internal.writes.PendingWrites;
@@ -8,8 +9,11 @@ import java.sql.SQLException;
 import java.sql.SQLRecoverableException;
 import java.sql.SQLTimeoutException;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,6 +24,7 @@ final class Commits {
 
     private final Sessions sessions;
     private final Connection connection;
+    private final Supplier<Database> database;
 
     /** The connection's own transaction. */
     private volatile @Nullable DatabaseTransaction local;
@@ -29,7 +34,8 @@ final class Commits {
 
     private Mode mode = Mode.JDBC;
 
-    Commits(Sessions sessions, Connection connection) {
+    Commits(Sessions sessions, Connection connection, Supplier<Database> database) {
+        this.database = database;
         this.sessions = sessions;
         this.connection = connection;
     }
@@ -119,8 +125,16 @@ final class Commits {
             return mayCommit(call);
         }
         ending.ending();
+        Consumer<Collection<String>> receipt = ending.writes.isEmpty() || !sessions.journals.arePresent()
+                ? null
+                : sessions.journals.receiptFor(database.get(), connection);
+        Call committing = () -> {
+            Object committed = call.proceed();
+            ending.writes.reportEvictionTo(receipt);
+            return committed;
+        };
         // If it fails, some databases leave the transaction open, and it may be committed at the next try.
-        Object result = underIntent(pending(), call, PendingWrites::evictAtCommit);
+        Object result = underIntent(pending(), committing, PendingWrites::evictAtCommit);
         local = null;
         return result;
     }

@@ -52,7 +52,7 @@ public final class Session {
         this.connection = connection;
         this.pool = pool;
         this.database = database;
-        this.commits = new Commits(sessions, connection);
+        this.commits = new Commits(sessions, connection, this::database);
         this.settings = left == null ? new SessionSettings() : left.settings;
         if (left != null) {
             resume(left);

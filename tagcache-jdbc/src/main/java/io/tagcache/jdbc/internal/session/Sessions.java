@@ -5,6 +5,7 @@ import io.tagcache.CacheScope;
 import io.tagcache.internal.core.dependencies.Load;
 import io.tagcache.jdbc.internal.database.Database;
 import io.tagcache.jdbc.internal.database.Databases;
+import io.tagcache.jdbc.internal.journal.Journals;
 import io.tagcache.jdbc.internal.link.CacheLink;
 import io.tagcache.jdbc.internal.reads.Readers;
 import io.tagcache.jdbc.internal.writes.Invalidator;
@@ -21,6 +22,7 @@ public final class Sessions {
     final Readers readers;
     final Invalidator invalidator;
     final CallersState callers;
+    final Journals journals;
 
     private final Databases databases;
 
@@ -32,12 +34,18 @@ public final class Sessions {
             .asMap();
 
     public Sessions(
-            CacheLink link, Databases databases, Readers readers, Invalidator invalidator, CallersState callers) {
+            CacheLink link,
+            Databases databases,
+            Readers readers,
+            Invalidator invalidator,
+            CallersState callers,
+            Journals journals) {
         this.link = link;
         this.databases = databases;
         this.readers = readers;
         this.invalidator = invalidator;
         this.callers = callers;
+        this.journals = journals;
     }
 
     public Databases databases() {

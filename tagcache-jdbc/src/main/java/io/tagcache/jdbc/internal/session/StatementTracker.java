@@ -46,6 +46,10 @@ public final class StatementTracker {
         DatabaseTransaction transaction = session.commits.enter(plan.control());
         settings.forEach(setting -> session.apply(setting, transaction != null));
         read = query == null ? null : query.run(parameters, new ReadContext(session, transaction));
+        if (query != null && session.sessions.journals.arePresent()) {
+            session.sessions.journals.queried(
+                    session.database(), plan, sql, session.settings.all().values());
+        }
         WriteRun write = plan.writes() ? new WriteRun(session, statement) : null;
         if (write != null) {
             write.add(plan, metadata, parameters);

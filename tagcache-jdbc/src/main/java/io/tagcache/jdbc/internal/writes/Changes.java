@@ -101,8 +101,9 @@ public final class Changes {
         tables.values().forEach(table -> table.coverWhole(REPEATED));
     }
 
+    /** Notes metadata that changes are worked out from. */
     @SuppressWarnings("ReferenceEquality")
-    private void restOn(Metadata metadata) {
+    public void restOn(Metadata metadata) {
         if (restsOn.stream()
                 .noneMatch(known -> known.plans() == metadata.plans() && known.outdated() == metadata.outdated())) {
             restsOn.add(metadata);

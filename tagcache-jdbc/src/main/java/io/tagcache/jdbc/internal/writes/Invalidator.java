@@ -13,10 +13,12 @@ import io.tagcache.jdbc.internal.rules.RowChange;
 import io.tagcache.jdbc.internal.rules.Tags;
 import io.tagcache.jdbc.internal.rules.Watches;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Turns changes into intents before their commit, and into an eviction after it. What nobody watches needs neither. */
@@ -169,7 +171,11 @@ public final class Invalidator {
     }
 
     /** Does the same, but leaves it to Spring's transaction if that is committing. */
-    void evictAtCommit(Changes changes, List<Intent> intents, boolean mayLandLater) {
+    void evictAtCommit(
+            Changes changes,
+            List<Intent> intents,
+            boolean mayLandLater,
+            @Nullable Consumer<Collection<String>> receipt) {
         DerivedTags cache = link.get();
         if (cache == null || changes.isEmpty() || changes.changesSchema()) {
             evict(changes, intents, mayLandLater, null);
@@ -178,10 +184,24 @@ public final class Invalidator {
         List<String> tags = tagsOf(changes);
         List<Intent> closing = new ArrayList<>(intents);
         closing.add(0, new Intent(Intent.NONE.recorded(), () -> checkSchema(changes, cache)));
+        if (receipt != null && !tags.isEmpty()) {
+            closing.add(new Intent(Intent.NONE.recorded(), () -> receipt.accept(tags)));
+        }
         if (tags.isEmpty() || !cache.evictWithCommit(tags, closing)) {
             cache.evict(tags, mayLandLater);
             closing.forEach(Intent::close);
         }
+    }
+
+    /** Evicts what a journal has recorded, and returns whether that and this node's earlier evictions have reached Redis. */
+    public boolean evictRecorded(Changes changes) {
+        DerivedTags cache = link.get();
+        if (cache == null) {
+            return false;
+        }
+        List<String> tags = changes.isEmpty() ? List.of() : tagsOf(changes);
+        boolean delivered = tags.isEmpty() ? cache.catchUp().join().isKnown() : cache.evict(tags, false);
+        return delivered && (!changes.restOnOutdatedSchema() || cache.evict(List.of(Tags.ALL), false));
     }
 
     void evictAfterSpringsTransaction(Changes changes) {

@@ -8,10 +8,12 @@ import io.tagcache.jdbc.internal.link.Markers;
 import io.tagcache.jdbc.internal.rules.Plan;
 import io.tagcache.jdbc.internal.rules.Tags;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,6 +35,7 @@ public final class PendingWrites {
     private final Set<String> outdated = new HashSet<>(4);
 
     private Invalidator.@Nullable Images images;
+    private @Nullable Consumer<Collection<String>> receipt;
 
     public PendingWrites(Invalidator invalidator) {
         this.invalidator = invalidator;
@@ -111,7 +114,12 @@ public final class PendingWrites {
 
     /** Does the same, but leaves it to Spring's transaction if that is committing, so that it evicts only once. */
     public void evictAtCommit(boolean mayLandLater) {
-        invalidator.evictAtCommit(changes, takeIntents(), mayLandLater);
+        invalidator.evictAtCommit(changes, takeIntents(), mayLandLater, receipt);
+    }
+
+    /** Has the tags that {@link #evictAtCommit} evicts reported afterwards. The writes must have been committed. */
+    public void reportEvictionTo(@Nullable Consumer<Collection<String>> listener) {
+        receipt = listener;
     }
 
     /** Has Spring's transaction, if there is one, evict the written tables when it ends. */
