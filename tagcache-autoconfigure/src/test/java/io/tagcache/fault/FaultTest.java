@@ -33,14 +33,20 @@ class FaultTest {
         return Rows.class;
     }
 
+    Storage storage(Path histories) {
+        return new Storage.OnH2();
+    }
+
     @Test
     void nothingEvictedIsServedAndNoCallFailsWhileEverythingBreaks(@TempDir Path histories, @TempDir Path settings)
             throws IOException {
         long began = System.nanoTime();
         Faults faults;
-        try (Deployment redis = Deployment.start(
+        Storage storage = storage(histories);
+        try (storage;
+                Deployment redis = Deployment.start(
                         TOPOLOGY, "--aclfile", Fleet.writeAclFile(settings).toString());
-                Fleet fleet = new Fleet(redis.redis(), histories, SEED, WRITE_PAUSE_MILLIS, application())) {
+                Fleet fleet = new Fleet(redis.redis(), storage, histories, SEED, WRITE_PAUSE_MILLIS, application())) {
             fleet.awaitWarm();
             faults = new Faults(redis, fleet, SEED);
             while ((faults.count() < FAULTS
@@ -65,7 +71,7 @@ class FaultTest {
         }
         Duration took = Duration.ofNanos(System.nanoTime() - began);
 
-        Verdict verdict = new Verdict(histories, faults.failovers, faults.cutOffs);
+        Verdict verdict = new Verdict(histories, faults.failovers, faults.cutOffs, storage.hasJournal());
 
         print(took, faults, verdict);
         assertThat(verdict.examples.stream()
@@ -77,6 +83,7 @@ class FaultTest {
         assertThat(verdict.operations).isGreaterThanOrEqualTo(OPERATIONS);
         assertThat(verdict.evictions).isGreaterThanOrEqualTo(EVICTIONS);
         assertThat(verdict.orphanedWrites).isPositive();
+        assertThat(verdict.outsideWrites > 0).isEqualTo(storage.hasJournal());
         assertThat(verdict.strictReads).isGreaterThan(verdict.excusableReads);
         assertThat(verdict.evictions).isGreaterThan(verdict.keptEvictions);
         assertThat(late(heap)).as("heap").isLessThan(early(heap) + 4 * MEGABYTE);
@@ -94,6 +101,7 @@ class FaultTest {
                   reads, in a limit   %,d
                   stale, by cause     %,d for a node cut off, %,d for a failover
                   killed writes       %,d, all seen within %,d ms
+                  outside writes      %,d
                   violations          %,d
                   exceptions          %,d
                   heap, MB            %.1f early, %.1f late
@@ -113,6 +121,7 @@ class FaultTest {
                 verdict.staleByFailover,
                 verdict.orphanedWrites,
                 verdict.longestRecovery / 1_000_000,
+                verdict.outsideWrites,
                 verdict.violations,
                 verdict.exceptions,
                 (double) early(heap) / MEGABYTE,

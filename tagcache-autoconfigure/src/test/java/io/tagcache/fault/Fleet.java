@@ -6,7 +6,6 @@ import io.tagcache.testing.Background;
 import io.tagcache.testing.Node;
 import io.tagcache.testing.NodeProcess;
 import io.tagcache.testing.Redis;
-import io.tagcache.testing.RedisServer;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -18,7 +17,7 @@ import java.util.Map;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 
-/** The database and three application nodes, each a JVM. The first is never killed; the last has no near cache. */
+/** Three application nodes, each a JVM. The first is never killed; the last has no near cache. */
 final class Fleet implements AutoCloseable {
 
     static final int SIZE = 3;
@@ -27,17 +26,17 @@ final class Fleet implements AutoCloseable {
     private final Path histories;
     private final long seed;
     private final Class<? extends Rows> rows;
-    private final int databasePort = RedisServer.freePort();
-    private final Background<NodeProcess> database = Background.call(() -> Database.start(databasePort));
+    private final Storage storage;
     private final List<Background<NodeProcess>> nodes = new ArrayList<>();
     private final int writePause;
     private final Map<String, Long> totalsOfTheDead = new HashMap<>();
     private int launches;
 
-    Fleet(Redis redis, Path histories, long seed, int writePause, Class<? extends Rows> rows) {
+    Fleet(Redis redis, Storage storage, Path histories, long seed, int writePause, Class<? extends Rows> rows) {
         this.rows = rows;
         this.writePause = writePause;
         this.redis = redis;
+        this.storage = storage;
         this.histories = histories;
         this.seed = seed;
         IntStream.range(0, SIZE).forEach(place -> nodes.add(launch(place)));
@@ -103,7 +102,6 @@ final class Fleet implements AutoCloseable {
     @Override
     public void close() {
         nodes.forEach(node -> node.join().close());
-        database.join().close();
     }
 
     private List<String> ask(String question) {
@@ -120,9 +118,7 @@ final class Fleet implements AutoCloseable {
                 .beans(rows, Pages.class, IoThread.class, Crash.class, Worker.class)
                 .properties("tagcache.key-prefix=fault", "tagcache.near.enabled=" + (place < SIZE - 1))
                 .properties("spring.data.redis.username=" + user(place), "spring.data.redis.password=secret")
-                .properties(
-                        "spring.datasource.url=" + Database.url(databasePort),
-                        "spring.datasource.username=" + Database.USER)
+                .properties(storage.properties())
                 .properties(
                         "worker.histories=" + histories,
                         "worker.node=" + id,
@@ -130,7 +126,7 @@ final class Fleet implements AutoCloseable {
                         "worker.seed=" + (seed + id));
         return Background.call(() -> {
             NodeProcess process = node.fork("-Dtagcache.test.log=ERROR");
-            database.join();
+            storage.awaitReady();
             // Like a load balancer, this gives work only to a node that has been healthy for a moment.
             await().during(Duration.ofMillis(500)).until(() -> Boolean.parseBoolean(process.call("caching")));
             process.call("start");

@@ -33,6 +33,8 @@ final class History {
         KEPT,
         /** The row was committed at the version, by a node that was then killed at about the time. */
         ORPHANED,
+        /** The row was committed at the version, by the time, by a writer that is no node. */
+        OUTSIDE,
         /** All that was kept before the time had reached every node so many microseconds (the version) later. */
         REPLAYED,
         /** A write was rolled back. */

@@ -15,17 +15,20 @@ import java.util.concurrent.TimeUnit;
 /**
  * Holds every read against the evictions that had returned when it began: it must not get an older version than they
  * evicted for. An eviction binds its own node at once, and others too, but for the two documented limits. The
- * write of a killed node, whose eviction never returned, binds all nodes three leases later.
+ * write of a killed node, whose eviction never returned, binds all nodes three leases later. With a journal, every write
+ * binds all nodes a second later, whoever made it, and no limit excuses that.
  */
 final class Verdict {
 
     static final long RECOVERY = TimeUnit.SECONDS.toNanos(3);
+    private static final long JOURNAL_LAG = TimeUnit.SECONDS.toNanos(1);
 
     long operations;
     long strictReads;
     long evictions;
     long keptEvictions;
     long orphanedWrites;
+    long outsideWrites;
     long exceptions;
     long violations;
 
@@ -67,11 +70,16 @@ final class Verdict {
 
     record Violation(Event read, List<Event> missed) {}
 
-    Verdict(Path histories, List<Failover> failovers, List<CutOff> cutOffs) {
+    Verdict(Path histories, List<Failover> failovers, List<CutOff> cutOffs, boolean journal) {
         History.forEach(histories, this::collect);
         writes.sort(Comparator.comparingInt(Event::version).reversed());
         for (Event write : writes) {
-            if (write.kind() == Kind.ORPHANED) {
+            if (journal) {
+                List.of(returned, delivered, forAll).forEach(floors -> floors.add(write, write.time() + JOURNAL_LAG));
+            }
+            if (write.kind() == Kind.OUTSIDE) {
+                continue;
+            } else if (write.kind() == Kind.ORPHANED) {
                 orphaned.add(write, write.time());
                 List.of(returned, delivered, forAll).forEach(floors -> floors.add(write, write.time() + RECOVERY));
                 continue;
@@ -99,6 +107,10 @@ final class Verdict {
             case ORPHANED -> {
                 writes.add(event);
                 orphanedWrites++;
+            }
+            case OUTSIDE -> {
+                writes.add(event);
+                outsideWrites++;
             }
             case REPLAYED -> replays.add(event);
             case THREW -> exceptions++;

@@ -39,7 +39,22 @@ class VerdictTest {
         new History(histories, reader).add(Kind.READ, readsAt, 7, 1);
 
         Verdict verdict = new Verdict(
-                histories, List.of(new Failover(5000, 6000)), List.of(new CutOff(0, 50, 400), new CutOff(1, 450, 550)));
+                histories,
+                List.of(new Failover(5000, 6000)),
+                List.of(new CutOff(0, 50, 400), new CutOff(1, 450, 550)),
+                false);
+
+        assertThat(verdict.violations).isEqualTo(violations);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"OUTSIDE, 1000000099, 0", "OUTSIDE, 1000000101, 1", "KEPT, 1000000101, 1", "ORPHANED, 1000000101, 1"})
+    void withAJournalNothingExcusesAReadAfterASecond(
+            Kind write, long readsAt, long violations, @TempDir Path histories) {
+        new History(histories, 0).add(write, 100, 7, 2);
+        new History(histories, 1).add(Kind.READ, readsAt, 7, 1);
+
+        Verdict verdict = new Verdict(histories, List.of(), List.of(new CutOff(0, 50, Long.MAX_VALUE)), true);
 
         assertThat(verdict.violations).isEqualTo(violations);
     }
