@@ -27,8 +27,10 @@ public final class HitReader {
     private static final Log logger = LogFactory.getLog(HitReader.class);
     private static final long WARNING_PAUSE = Duration.ofMinutes(1).toNanos();
 
-    /** A miss that was not expected costs a round trip, and a hit that was not expected only a lock to release. */
-    private static final int READS_AFTER_A_MISS = 16;
+    /** A miss that was not expected costs a round trip, about twice the cost of a lock that is taken for a hit. */
+private static final int HITS_PER_MISS = 2;
+
+private static final int MOST_MISS_SCORE = 16;
 
     private final String cache;
     private final NearCache near;
@@ -42,8 +44,8 @@ public final class HitReader {
     /** Whether near entries are copies of remote ones, rather than the entries themselves. */
     private final boolean copiesNear;
 
-    /** For how many more reads the last miss counts. A lost update costs a round trip at most. */
-    private int missExpectedFor;
+    /** Above zero while more than a third of the reads miss. A lost update costs a round trip at most. */
+    private int missScore;
 
     private volatile long nextWarning = System.nanoTime();
 
@@ -108,8 +110,8 @@ public final class HitReader {
     public @Nullable Hit stored(
             EntryKey key, Found found, Stamp asOf, boolean shared, EntryPolicy policy, CallContext call) {
         Entry entry = found.entry();
-        if (entry == null || missExpectedFor > 0) {
-            missExpectedFor = entry == null ? READS_AFTER_A_MISS : missExpectedFor - 1;
+        if (entry == null || missScore > 0) {
+            missScore = entry == null ? Math.min(missScore + HITS_PER_MISS, MOST_MISS_SCORE) : Math.max(0, missScore - 1);
         }
         if (entry == null) {
             return miss(
@@ -242,7 +244,7 @@ public final class HitReader {
 
     /** Returns whether a read may well miss, so that it should ask for the load lock at once. */
     public boolean expectsMiss(EntryKey key) {
-        return missExpectedFor > 0 || (copiesNear && near.holdsEvicted(key));
+        return missScore > 0 || (copiesNear && near.holdsEvicted(key));
     }
 
     /** Refuses valid entries whose tags may not show all that has changed. It is asked on the calling thread. */
