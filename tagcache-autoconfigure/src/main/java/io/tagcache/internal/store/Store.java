@@ -1,10 +1,12 @@
 package io.tagcache.internal.store;
 
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -92,6 +94,16 @@ public interface Store extends AutoCloseable {
 
     /** Runs a quick action and holds back requests meanwhile, so that those it makes travel together. */
     void together(Runnable action);
+
+    /** Sends one request for each item in that way, and completes when all are answered. The function must run none of the users' code. */
+    default <T> CompletableFuture<?> together(List<T> items, Function<T, CompletableFuture<?>> send) {
+        if (items.size() <= 1) {
+            return items.isEmpty() ? CompletableFuture.completedFuture(true) : send.apply(items.get(0));
+        }
+        CompletableFuture<?>[] answers = new CompletableFuture<?>[items.size()];
+        together(() -> Arrays.setAll(answers, i -> send.apply(items.get(i))));
+        return CompletableFuture.allOf(answers);
+    }
 
     /** Counts the entries with a tag. The count may include some that are gone and not yet swept. */
     CompletableFuture<Long> count(String tag);

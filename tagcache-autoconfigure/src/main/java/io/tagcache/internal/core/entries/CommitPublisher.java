@@ -135,7 +135,7 @@ public final class CommitPublisher implements TransactionHost {
                 awaited.add(staged);
             }
         }
-        return RoundTrip.send(store, awaited, staged -> {
+        return store.together(awaited, staged -> {
             CacheWriter writer = caches.apply(staged.cache()).writer();
             Fill fill = staged.fill();
             return staged.isPut()

@@ -28,9 +28,9 @@ public final class HitReader {
     private static final long WARNING_PAUSE = Duration.ofMinutes(1).toNanos();
 
     /** A miss that was not expected costs a round trip, about twice the cost of a lock that is taken for a hit. */
-private static final int HITS_PER_MISS = 2;
+    private static final int HITS_PER_MISS = 2;
 
-private static final int MOST_MISS_SCORE = 16;
+    private static final int MOST_MISS_SCORE = 16;
 
     private final String cache;
     private final NearCache near;
@@ -111,7 +111,8 @@ private static final int MOST_MISS_SCORE = 16;
             EntryKey key, Found found, Stamp asOf, boolean shared, EntryPolicy policy, CallContext call) {
         Entry entry = found.entry();
         if (entry == null || missScore > 0) {
-            missScore = entry == null ? Math.min(missScore + HITS_PER_MISS, MOST_MISS_SCORE) : Math.max(0, missScore - 1);
+            missScore =
+                    entry == null ? Math.min(missScore + HITS_PER_MISS, MOST_MISS_SCORE) : Math.max(0, missScore - 1);
         }
         if (entry == null) {
             return miss(

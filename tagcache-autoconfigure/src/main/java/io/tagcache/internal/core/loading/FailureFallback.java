@@ -5,7 +5,6 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import io.tagcache.internal.core.calls.CallContext;
 import io.tagcache.internal.core.entries.EntryPolicy;
 import io.tagcache.internal.core.entries.Hit;
-import io.tagcache.internal.core.entries.RoundTrip;
 import io.tagcache.internal.store.Entry;
 import io.tagcache.internal.store.Found;
 import io.tagcache.internal.store.Store;
@@ -61,10 +60,8 @@ final class FailureFallback {
         }
         // The entries are read again, since they may have been evicted while the load ran.
         Map<KeyLookup, CompletableFuture<Found>> answers = new HashMap<>();
-        CompletableFuture<?> read = RoundTrip.send(
-                store,
-                expired,
-                lookup -> answers.computeIfAbsent(lookup, unused -> store.read(lookup.key.key(), List.of())));
+        CompletableFuture<?> read = store.together(
+                expired, lookup -> answers.computeIfAbsent(lookup, unused -> store.read(lookup.key.key(), List.of())));
         return call.resume(read).thenRun(() -> {
             if (uncovered.isEmpty()) {
                 flow.loader().failureHidden(NOT_REFRESHED, failure);

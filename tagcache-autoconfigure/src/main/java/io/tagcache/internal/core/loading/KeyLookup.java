@@ -95,8 +95,7 @@ final class KeyLookup {
     private boolean waited;
 
     private boolean loadsIfLocked;
-    private @Nullable SharedRead read;
-    private @Nullable LockClaim claim;
+    private @Nullable StoreRead read;
     private @Nullable CompletableFuture<Stamp> stamp;
 
     private int failuresSeen;
@@ -151,28 +150,24 @@ final class KeyLookup {
     }
 
     CompletableFuture<?> send() {
-        return switch (state) {
-            case READING -> {
-                read = lookups.read(key.key(), wanted.tags());
-                yield read.send(store);
-            }
-            case CLAIMING -> {
-                claim = lookups.claim(key.key(), rejected);
-                yield claim.answered();
-            }
-            default -> {
-                stamp = store.stamp();
-                yield stamp;
-            }
-        };
+        if (state == State.READING) {
+            read = lookups.read(key.key(), wanted.tags());
+            return read.send();
+        }
+        stamp = store.stamp();
+        if (state != State.CLAIMING) {
+            return stamp;
+        }
+        read = lookups.claim(key.key(), rejected);
+        return stamp.isDone() ? read.send() : CompletableFuture.allOf(stamp, read.send());
     }
 
     void receive() {
         switch (state) {
-            case CHECKING_STAGED -> receiveStaged(Objects.requireNonNull(stamp).join());
+            case CHECKING_STAGED -> receiveStaged();
             case READING -> receiveRead(Objects.requireNonNull(read));
-            case CLAIMING -> receiveClaim(Objects.requireNonNull(claim));
-            case STAMPING -> grantPermit(Objects.requireNonNull(stamp).join(), Store.NO_LOCK);
+            case CLAIMING -> receiveClaim(Objects.requireNonNull(read));
+            case STAMPING -> grantPermit(Store.NO_LOCK);
             default -> wakeUp(Objects.requireNonNull(joined), Objects.requireNonNull(report));
         }
     }
@@ -180,10 +175,7 @@ final class KeyLookup {
     /** Releases whatever the lookup holds, so that nobody waits for it. */
     void abandon() {
         if (read != null) {
-            lookups.forget(read);
-        }
-        if (claim != null) {
-            claim.releaseLock(store, key.key());
+            lookups.abandon(read);
         }
         if (permit != null) {
             permit.release(NoValue.GAVE_UP);
@@ -191,60 +183,60 @@ final class KeyLookup {
         leave(NoValue.GAVE_UP);
     }
 
-    private void receiveStaged(Stamp now) {
+    private void receiveStaged() {
         StagedEntry own = Objects.requireNonNull(call.transaction()).staged(key.key());
-        hit = own == null ? null : cache.reader().staged(own, now, policy, call);
+        hit = own == null ? null : cache.reader().staged(own, stamp(), policy, call);
         if (!found(hit)) {
             state = State.READING;
         }
     }
 
-    private void receiveRead(SharedRead answered) {
-        Found answer = answered.found();
+    private void receiveRead(StoreRead answered) {
+        Found answer = answered.send().join();
 
         if (answered.sentAt - call.arrivedAt() < 0) {
             // An eviction may have returned since it was sent. The near cache can tell; or else the key is read again.
             cache.reader().keepFound(key.key(), answer.entry(), answered.asOf);
             found(cache.reader().near(key.key(), policy, call));
-        } else if (!found(take(answer, answered.asOf, answered.isShared()))) {
+        } else if (!found(take(answer, answered))) {
             missed();
         }
         lookups.forget(answered);
         read = null;
     }
 
-    private void receiveClaim(LockClaim answered) {
-        Found answer = answered.answer().join();
-        Hit current = take(answer, answered.asOf(), false);
+    private void receiveClaim(StoreRead answered) {
+        Found answer = answered.send().join();
+        Hit current = take(answer, answered);
         Entry entry = answer.entry();
         if (entry != null) {
             // An entry that is of no use is rejected in the next claim.
             if (current != null) {
-                leave(new InFlightLoad.Value(entry, null, answered.sentAt(), true));
+                leave(new InFlightLoad.Value(entry, null, answered.sentAt, true));
                 found(current);
             }
         } else if (answer.state() == Found.State.MISSING) {
-            grantPermit(answered.stamp().join(), answered.lock());
+            grantPermit(answered.lock);
         } else if (hit != null) {
             leave(NoValue.GAVE_UP);
             state = State.HIT;
         } else if (answer.state() == Found.State.UNAVAILABLE
                 || loadsIfLocked
                 || Objects.requireNonNull(joined).takeTurnFromOtherNode(2 * LONGEST_POLL)) {
-            grantPermit(answered.stamp().join(), Store.NO_LOCK);
+            grantPermit(Store.NO_LOCK);
         } else {
             waitFor(
                     joined.nextReport(),
                     Math.max(FIRST_POLL, Math.min(LONGEST_POLL, (System.nanoTime() - call.arrivedAt()) / 4)));
         }
-        claim = null;
+        read = null;
     }
 
-    private @Nullable Hit take(Found answer, Stamp asOf, boolean shared) {
+    private @Nullable Hit take(Found answer, StoreRead answered) {
         if (answer.state() != Found.State.UNAVAILABLE) {
             rejected = answer.token();
         }
-        Hit taken = cache.reader().stored(key.key(), answer, asOf, shared, policy, call);
+        Hit taken = cache.reader().stored(key.key(), answer, answered.asOf, answered.isShared(), policy, call);
         // A refresh has counted its hit already.
         return hit == null ? cache.reader().count(taken) : taken;
     }
@@ -379,8 +371,12 @@ final class KeyLookup {
                 : cache.reader().near(key.key(), policy, call);
     }
 
-    private void grantPermit(Stamp now, long lock) {
-        permit = new LoadPermit(store, key, call, now, rejected, lock, joined, reentrant);
+    private Stamp stamp() {
+        return Objects.requireNonNull(stamp).join();
+    }
+
+    private void grantPermit(long lock) {
+        permit = new LoadPermit(store, key, call, stamp(), rejected, lock, joined, reentrant);
         joined = null;
         state = State.MUST_LOAD;
         if (hit == null) {

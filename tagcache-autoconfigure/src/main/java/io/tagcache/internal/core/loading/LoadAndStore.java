@@ -12,8 +12,7 @@ import io.tagcache.internal.core.entries.CacheCore;
 import io.tagcache.internal.core.entries.EntryPolicy;
 import io.tagcache.internal.core.entries.KeyInCache;
 import io.tagcache.internal.core.entries.NotStored;
-import io.tagcache.internal.core.entries.Overwrite;
-import io.tagcache.internal.core.entries.RoundTrip;
+import io.tagcache.internal.core.entries.Overwrites.Overwrite;
 import io.tagcache.internal.core.loading.InFlightLoad.NoValue;
 import io.tagcache.internal.store.Entry;
 import io.tagcache.internal.store.Stamp;
@@ -53,16 +52,15 @@ final class LoadAndStore {
     CompletableFuture<?> run() {
         return completedFuture(true)
                 .thenCompose(begun -> flow.request.putsInto() == null
-                        ? completedFuture(begun)
-                        : flows.beginOverwrite(call).thenApply(it -> {
-                            overwrite = it;
-                            return true;
+                        ? load()
+                        : flows.beginOverwrite(call).thenCompose(write -> {
+                            overwrite = write;
+                            return load();
                         }))
-                .thenCompose(begun -> load())
                 .whenComplete((ended, error) -> permits.forEach(permit -> permit.release(NoValue.UNCACHEABLE)));
     }
 
-    private CompletableFuture<?> load() {
+    private CompletableFuture<Boolean> load() {
         CacheCore observed =
                 permits.isEmpty() ? flow.request.putsInto() : permits.get(0).key.cache();
         Load load = flows.beginLoad(
@@ -162,7 +160,7 @@ final class LoadAndStore {
                 }
             });
         }
-        CompletableFuture<?> stored = RoundTrip.send(store, fills, Supplier::get);
+        CompletableFuture<?> stored = store.together(fills, Supplier::get);
         for (Computed.Put put : loaded.puts()) {
             Collected excused =
                     Admission.excuse(collected, put.key(), put.value().value(), put.policy());

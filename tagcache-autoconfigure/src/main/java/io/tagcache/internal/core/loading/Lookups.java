@@ -2,6 +2,7 @@ package io.tagcache.internal.core.loading;
 
 import io.tagcache.internal.near.NearCache;
 import io.tagcache.internal.store.EntryKey;
+import io.tagcache.internal.store.Found;
 import io.tagcache.internal.store.Header;
 import io.tagcache.internal.store.Store;
 import java.time.Duration;
@@ -21,7 +22,7 @@ final class Lookups {
     private final NearCache near;
     private final long lockWait;
     private final ConcurrentMap<EntryKey, InFlightLoad> loads = new ConcurrentHashMap<>();
-    private final AtomicReferenceArray<@Nullable SharedRead> reads = new AtomicReferenceArray<>(PLACES);
+    private final AtomicReferenceArray<@Nullable StoreRead> reads = new AtomicReferenceArray<>(PLACES);
 
     Lookups(Store store, NearCache near, Duration lockWait) {
         this.store = store;
@@ -30,12 +31,12 @@ final class Lookups {
     }
 
     /** Makes a read, or returns one that is under way. That may have been sent before the caller arrived. */
-    SharedRead read(EntryKey key, List<String> knownTags) {
-        SharedRead first = reads.getAcquire(placeOf(key));
+    StoreRead read(EntryKey key, List<String> knownTags) {
+        StoreRead first = reads.getAcquire(placeOf(key));
         if (first != null && first.key.equals(key) && first.join()) {
             return first;
         }
-        SharedRead own = new SharedRead(key, near.position(), knownTags);
+        StoreRead own = new StoreRead(key, near.position(), Store.NO_LOCK, () -> store.read(key, knownTags));
         if (first == null || first.isAlone()) {
             reads.setRelease(placeOf(key), own);
         }
@@ -44,7 +45,7 @@ final class Lookups {
 
     /** Takes a read out of the table, once its value has been decoded and offered to the near cache. */
     @SuppressWarnings("ReferenceEquality")
-    void forget(SharedRead read) {
+    void forget(StoreRead read) {
         if (reads.getAcquire(placeOf(read.key)) == read) {
             reads.setRelease(placeOf(read.key), null);
         }
@@ -54,10 +55,20 @@ final class Lookups {
         return key.hashCode() & (PLACES - 1);
     }
 
-    /** Asks for an entry or its load lock. An entry with the rejected token counts as missing. */
-    LockClaim claim(EntryKey key, long rejected) {
+    /** Makes a claim. An entry with the rejected token counts as missing. */
+    StoreRead claim(EntryKey key, long rejected) {
         long lock = Header.newToken();
-        return new LockClaim(near.position(), System.nanoTime(), lock, store.stamp(), store.claim(key, rejected, lock));
+        return new StoreRead(key, near.position(), lock, () -> store.claim(key, rejected, lock));
+    }
+
+    /** Gives up a request whose answer nobody takes. A claim's lock is released once the answer shows that it was taken. */
+    void abandon(StoreRead read) {
+        forget(read);
+        read.send().thenAccept(found -> {
+            if (found.state() == Found.State.MISSING) {
+                store.unlock(read.key, read.lock);
+            }
+        });
     }
 
     /** Makes an in-flight load, which counts once it has {@linkplain InFlightLoad#begin begun}. */

@@ -4,7 +4,6 @@ import io.tagcache.internal.core.calls.CallContext;
 import io.tagcache.internal.core.entries.EntryPolicy;
 import io.tagcache.internal.core.entries.Hit;
 import io.tagcache.internal.core.entries.KeyInCache;
-import io.tagcache.internal.core.entries.RoundTrip;
 import io.tagcache.internal.core.loading.KeyLookup.State;
 import io.tagcache.internal.store.EntryKey;
 import io.tagcache.internal.store.Store;
@@ -154,7 +153,7 @@ public final class ReadFlow {
             fail(call.gaveUp().join());
         }
         if (failure == null && !asking.isEmpty()) {
-            CompletableFuture<?> answers = RoundTrip.send(store, asking, KeyLookup::send);
+            CompletableFuture<?> answers = store.together(asking, KeyLookup::send);
             call.waitInPlace(answers);
             call.resume(answers).whenComplete((answered, error) -> proceed(asking, error));
             return true;
