@@ -27,6 +27,8 @@ class SharedReadTest {
             Gate reply = network.holdReply(bytes -> bytes.contains("the old value"));
             CompletableFuture<?> early = cache.retrieve("key");
             reply.awaitReached();
+            // With the notice, the node would itself find the early answer invalid.
+            Gate notice = network.holdReply(bytes -> bytes.contains(":log"));
 
             writer.cache("items").evict("key");
             List<CompletableFuture<?>> late = Stream.<CompletableFuture<?>>generate(() -> cache.retrieve("key"))
@@ -36,6 +38,7 @@ class SharedReadTest {
 
             assertThat(early.join()).isNotNull();
             assertThat(late).allMatch(call -> call.join() == null);
+            notice.open();
         }
     }
 }

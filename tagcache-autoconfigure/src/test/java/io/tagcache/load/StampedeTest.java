@@ -264,7 +264,7 @@ class StampedeTest {
         Node node = patient.on(LOCAL);
         Picky picky = node.bean(Picky.class);
         for (int round = 0; round < 20; round++) {
-            String good = newKey();
+            String good = "good " + newKey();
             List<String> both = List.of(good, "bad " + good);
             Gate first = new Gate();
             Background.call(() -> picky.batch(both, first::pass));

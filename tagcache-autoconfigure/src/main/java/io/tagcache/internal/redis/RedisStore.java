@@ -196,9 +196,9 @@ public final class RedisStore implements Store {
     }
 
     @Override
-    public boolean fillLater(Fill fill, boolean urgent, Consumer<Fill.Result> whenAnswered) {
+    public boolean fillLater(Fill fill, Consumer<Fill.Result> whenAnswered) {
         LogReader log = breaker.forCalls();
-        return log != null && queuedFills.offer(log.pipeline(), fill, urgent, whenAnswered);
+        return log != null && queuedFills.offer(log.pipeline(), fill, whenAnswered);
     }
 
     @Override

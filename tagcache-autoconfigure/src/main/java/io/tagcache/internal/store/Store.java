@@ -54,10 +54,8 @@ public interface Store extends AutoCloseable {
     /**
      * Queues a fill that nobody is to wait for, or returns false if it cannot. This node's later requests for the key come after it, and
      * {@link #stop} waits for it.
-     *
-     * @param urgent whether other nodes are likely to be waiting for it
      */
-    default boolean fillLater(Fill fill, boolean urgent, Consumer<Fill.Result> whenAnswered) {
+    default boolean fillLater(Fill fill, Consumer<Fill.Result> whenAnswered) {
         return false;
     }
 

@@ -136,11 +136,10 @@ public final class CacheWriter {
      * log is a fence by itself, so the near copy is served from now on. Other nodes wait on the load lock, if there is one, until the fill lands.
      */
     public boolean storeLater(Fill fill) {
-        // Other nodes may be about to load a key that has no lock, or that was evicted while this node used it.
-        boolean urgent = fill.lock() == Store.NO_LOCK || near.holdsEvicted(fill.key());
+
         boolean queued = near.log().isLeased(System.nanoTime())
                 && reader.keepNear(fill.key(), fill.entry(), fill.stamp())
-                && store.fillLater(fill, urgent, result -> discardUnlessStored(fill, result));
+                && store.fillLater(fill, result -> discardUnlessStored(fill, result));
         if (queued) {
             counters.puts().increment();
         }

@@ -5,6 +5,7 @@ import io.tagcache.internal.redis.batching.ScriptStep;
 import io.tagcache.internal.store.Fill;
 import io.tagcache.internal.store.Futures;
 import io.tagcache.internal.store.Header;
+import io.tagcache.internal.store.Store;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
@@ -30,10 +31,10 @@ public final class FillQueue {
     }
 
     /**
-     * Queues a fill, which is sent at once if it is urgent, and returns false if there is no room for it. There is none for a large
+     * Queues a fill, which is sent at once if no lock holds other nodes back, and returns false if there is no room for it. There is none for a large
      * value, since the requests that followed it would wait for its upload.
      */
-    public boolean offer(Pipeline pipeline, Fill fill, boolean urgent, Consumer<Fill.Result> whenAnswered) {
+    public boolean offer(Pipeline pipeline, Fill fill, Consumer<Fill.Result> whenAnswered) {
         Header header = fill.entry().header();
         int valueWeight = ScriptStep.weightOf(header.size());
         int own = 1 + 2 * header.tags().size() + valueWeight;
@@ -50,7 +51,7 @@ public final class FillQueue {
             queued.answered().complete(true);
         });
         pipeline.withNextWrite(() -> turn.complete(fill));
-        if (urgent) {
+        if (fill.lock() == Store.NO_LOCK) {
             pipeline.flushSoon();
         }
         return true;
