@@ -40,6 +40,7 @@ final class Drafts {
 
     void query(String sql, RowHandler handler) throws SQLException {
         try (Statement statement = connection.createStatement()) {
+            int usual = statement.getQueryTimeout();
             statement.setQueryTimeout(TIMEOUT_SECONDS);
             try (ResultSet rows = statement.executeQuery(sql)) {
                 while (rows.next()) {
@@ -47,7 +48,7 @@ final class Drafts {
                 }
             } finally {
                 // H2 keeps a statement's timeout for its connection.
-                statement.setQueryTimeout(0);
+                statement.setQueryTimeout(usual);
             }
         }
     }

@@ -19,7 +19,7 @@ public final class QueryParser {
     /** After one of these an expression goes on, so the next word is no clause. */
     private static final Set<String> BEFORE_OPERAND = Nodes.words("""
             and or not xor between like ilike rlike regexp when then else case is in by on select distinct where having
-            as div mod binary interval escape set collate value""");
+            as div mod binary interval escape set collate""");
 
     private static final Set<String> SET_OPERATORS = Nodes.words("union intersect except minus");
     private static final Set<String> LIMITS = Nodes.words("limit offset fetch");
@@ -41,6 +41,9 @@ public final class QueryParser {
         List<List<Node>> branches = branches(body);
         Select select = branches.size() == 1 ? block(new Cursor(body)) : union(branches);
         select.with.addAll(with);
+        // A limit counts even where it was taken for a column.
+        select.limit |= body.stream().anyMatch(node -> node.isAny(LIMITS));
+        select.offset |= Nodes.indexOf(body, "offset") >= 0;
         return select;
     }
 
@@ -73,7 +76,9 @@ public final class QueryParser {
                     && (cursor.peek(-2).is("is") || cursor.peek(-2).is("not"));
             return !before.is("as") && !comparison;
         }
-        return word.isAny(OTHER_CLAUSES) && endsOperand(before);
+        return word.isAny(OTHER_CLAUSES)
+                && endsOperand(before)
+                && !(before.is("value") && cursor.peek(-2).is("next"));
     }
 
     static boolean endsOperand(Node node) {
@@ -147,7 +152,7 @@ public final class QueryParser {
         while (true) {
             if (cursor.take("distinct", "on")) {
                 select.irregular = true;
-                select.others.add(List.of(new Node(Node.Kind.VALUE, "?", "?", -1, -1, List.of())));
+
                 select.others.add(cursor.parentheses());
             } else if (cursor.take("distinct") || cursor.take("distinctrow")) {
                 select.distinct = true;
@@ -171,8 +176,8 @@ public final class QueryParser {
             Node node = tail.get(i);
             Node next = Nodes.at(tail, i + 1);
             Cursor.require(!node.isAny(CONNECTIVES) && !node.isAny(RESERVED_CLAUSES) && !node.is("procedure"));
-            select.limit |= node.isAny(LIMITS);
-            select.offset |= node.is("offset") || node.is(",") || node.is("percent") || node.is("examined");
+
+            select.offset |= node.is(",");
             select.irregular |= node.is("percent") || node.is("ties") || node.is("examined");
             if (node.is("for") || node.is("lock")) {
                 Cursor.require(next.isAny(Set.of("update", "share", "no", "key", "in", "read")));

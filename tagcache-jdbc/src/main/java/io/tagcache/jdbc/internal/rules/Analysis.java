@@ -62,7 +62,7 @@ final class Analysis {
     static Analysis ofAnyWrite(String table, Schema schema) {
         Analysis analysis = new Analysis(schema);
         Node name = new Node(Node.Kind.NAME, table, table, -1, -1, List.of());
-        analysis.effects.rewrite(analysis.effects.writable(List.of(name)), Effects.ROW_EVENTS);
+        analysis.effects.reach.rewrite(analysis.effects.reach.writable(List.of(name)), Reach.ROW_EVENTS);
         analysis.effects.locks = true;
         return analysis.summarize();
     }
@@ -163,11 +163,11 @@ final class Analysis {
         effects.addWritesOf(own);
         effects.locks |= change.verb != Change.Verb.INSERT || change.conflict != Change.Conflict.FAILS;
         if (scope.uses.size() > 1 || change.verb == Change.Verb.MERGE || scope.uses.get(0).source.altered) {
-            effects.rewriteTargets(change);
+            effects.reach.rewriteTargets(change);
             effects.note("it is a merge, or joins tables");
             return;
         }
-        Table table = effects.writable(scope.uses.get(0).source.table);
+        Table table = effects.reach.writable(scope.uses.get(0).source.table);
         if (table != null) {
             scope.fixValues();
             writes.add(new TableWrite(table, change, scope.uses.get(0), effects, alone));

@@ -145,7 +145,7 @@ final class Code {
                 new Cursor(Nodes.from(nodes, verb)).until(at -> at.peek().is(";"));
         try {
             Change change = ChangeParser.parse(statement);
-            effects.rewriteTargets(change);
+            effects.reach.rewriteTargets(change);
         } catch (NotUnderstood e) {
             unbounded();
         }

@@ -192,7 +192,8 @@ final class Commands {
         List<Node> options = cursor.rest();
         Cursor.require(options.stream()
                 .allMatch(node -> node.isAny(Set.of("restart", "continue", "identity", "cascade", "restrict"))));
-        names.forEach(name -> effects.truncate(effects.writable(name), Nodes.indexOf(options, "cascade") >= 0));
+        names.forEach(
+                name -> effects.reach.truncate(effects.reach.writable(name), Nodes.indexOf(options, "cascade") >= 0));
         effects.locks = true;
         return commitsImplicitly();
     }
@@ -200,7 +201,7 @@ final class Commands {
     private Control refresh() {
         cursor.expect("materialized", "view");
         cursor.take("concurrently");
-        effects.rewrite(effects.writable(cursor.dottedName()), Set.of());
+        effects.reach.rewrite(effects.reach.writable(cursor.dottedName()), Set.of());
         effects.locks = true;
         return commitsImplicitly();
     }

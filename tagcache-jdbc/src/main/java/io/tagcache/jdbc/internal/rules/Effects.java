@@ -3,27 +3,25 @@ package io.tagcache.jdbc.internal.rules;
 import io.tagcache.jdbc.internal.catalogue.Dialect;
 import io.tagcache.jdbc.internal.catalogue.Routine;
 import io.tagcache.jdbc.internal.catalogue.Table;
-import io.tagcache.jdbc.internal.parse.Change;
 import io.tagcache.jdbc.internal.parse.Node;
 import io.tagcache.jdbc.internal.parse.Nodes;
-import io.tagcache.jdbc.internal.parse.Select;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** What a statement does besides the reads and writes that are followed row by row. It is filled while a plan is made. */
 final class Effects {
 
-    static final Set<Table.Event> ROW_EVENTS = Set.of(Table.Event.INSERT, Table.Event.UPDATE, Table.Event.DELETE);
-
     private static final Set<String> DIRTY_READS = Nodes.words("nolock readuncommitted readpast");
     private static final Set<String> LOCK_HINTS = Nodes.words("updlock holdlock xlock tablockx");
 
     final Schema schema;
+
+    /** Follows the writes that it sets off. */
+    final Reach reach;
 
     /** The tables of which it may read any row, and those in which it may change any. */
     final Set<String> scanned = new TreeSet<>();
@@ -54,6 +52,7 @@ final class Effects {
 
     Effects(Schema schema) {
         this.schema = schema;
+        this.reach = new Reach(this, schema);
     }
 
     void doubt(Doubt.Kind kind, String reason) {
@@ -121,7 +120,7 @@ final class Effects {
         return table;
     }
 
-    private boolean isSystem(List<Node> parts) {
+    boolean isSystem(List<Node> parts) {
         String name = parts.get(parts.size() - 1).name();
         return schema.dialect().isSystemSchema(Nodes.at(parts, parts.size() - 2).name())
                 || (name.startsWith("pg_") && schema.dialect() == Dialect.POSTGRESQL && schema.table(name) == null);
@@ -162,7 +161,7 @@ final class Effects {
         }
     }
 
-    private void scan(String code, Code.Kind kind, String name) {
+    void scan(String code, Code.Kind kind, String name) {
         depth++;
         impure = true;
         new Code(this, kind, name).scan(schema.textOf(code));
@@ -254,126 +253,6 @@ final class Effects {
                 namesUnknown |= schema.mayLearnNames();
                 writeAnything("the function " + function + " is not known, and may write");
             }
-        }
-    }
-
-    /** Returns the table that a write names, or null if there is nothing more to follow in it. */
-    @Nullable
-    Table writable(List<Node> parts) {
-        String name = Nodes.at(parts, parts.size() - 1).name();
-        if (parts.isEmpty() || isSystem(parts)) {
-            writeAnything("it writes to a system table or to a query");
-            return null;
-        }
-        return schema.isIgnored(name) ? null : writable(name);
-    }
-
-    private @Nullable Table writable(String name) {
-        Table named = schema.table(name);
-        if (named == null) {
-            if (!schema.isTemporary(name)) {
-                namesUnknown |= schema.mayLearnNames();
-                writeAnything(name + " is not among the database's tables");
-            }
-            return null;
-        }
-        Table table = schema.rootOf(named);
-        transactional &= !table.is(Table.Trait.NO_TRANSACTIONS);
-        if (table.is(Table.Trait.HIDDEN_TRIGGERS)) {
-            writeAnything("the triggers of " + name + " cannot be listed");
-        } else if (table.kind() != Table.Kind.TABLE
-                && (table.kind() != Table.Kind.TEMPORARY || !table.triggers().isEmpty())) {
-            writeAnything(name + " is a view, or shares its rows with another table");
-        } else if (table.kind() == Table.Kind.TABLE) {
-            if (named.kind() == Table.Kind.PARTITION) {
-                // Users may have named the partition in a tag.
-                rewritten.add(name);
-            }
-            return table;
-        }
-        return null;
-    }
-
-    /** Notes that a statement may change any rows of its targets. On MySQL, every table that it joins may be one. */
-    void rewriteTargets(Change change) {
-        locks = true;
-        Set<Table.Event> events = switch (change.verb) {
-            case UPDATE -> Set.of(Table.Event.UPDATE);
-            case DELETE -> Set.of(Table.Event.DELETE);
-            default ->
-                change.verb == Change.Verb.INSERT && change.conflict == Change.Conflict.FAILS
-                        ? Set.of(Table.Event.INSERT)
-                        : ROW_EVENTS;
-        };
-        List<Select.Source> sources = change.scope.sources;
-        for (Select.Source source : schema.dialect() == Dialect.MYSQL ? sources : sources.subList(0, 1)) {
-            if (source.query.isEmpty() || sources.size() == 1) {
-                rewrite(writable(source.table), events);
-            }
-        }
-    }
-
-    /** Notes that any row of a table may be changed by these events, with all that they set off. */
-    void rewrite(@Nullable Table table, Set<Table.Event> events) {
-        if (table == null) {
-            return;
-        } else if (!schema.isIgnored(table.name())) {
-            rewritten.add(table.name());
-        }
-        for (Table.Event event : events) {
-            if (visited.add(List.of(table.name(), event))) {
-                fireTriggers(table, event);
-                cascade(table, event, column -> true);
-            }
-        }
-    }
-
-    /** Follows what a table's triggers write, and returns the columns that they may set in their own row. */
-    Set<String> fireTriggers(Table table, Table.Event event) {
-        Set<String> set = new HashSet<>();
-        for (Table.Trigger trigger : table.triggers()) {
-            // An update that moves a row to another partition is a delete and an insert there.
-            boolean moves = event == Table.Event.UPDATE && table.is(Table.Trait.PARTITIONED);
-            if (trigger.event() != event && !moves) {
-                continue;
-            } else if (trigger.body() == null) {
-                writeAnything(table.name() + " has a trigger or rule whose code cannot be read");
-                continue;
-            }
-            int known = settings.size();
-            scan(trigger.body(), Code.Kind.WRITING, "a trigger of " + table.name());
-            settings.subList(known, settings.size()).clear();
-            if (trigger.before()) {
-                set.addAll(Code.columnsSetBy(schema.textOf(trigger.body()), table));
-            }
-        }
-        return set;
-    }
-
-    /** Follows the foreign keys through which an event changes other tables, if it changes the columns that pass a test. */
-    void cascade(Table table, Table.Event event, Predicate<String> changes) {
-        boolean changesKey = table.uniques().stream().flatMap(Set::stream).anyMatch(changes);
-        if (table.is(Table.Trait.HIDDEN_CHILDREN)
-                && (event == Table.Event.DELETE || (event == Table.Event.UPDATE && changesKey))) {
-            writeAnything("the tables that refer to " + table.name() + " cannot be listed");
-        }
-        for (Table.Cascade cascade : table.cascades()) {
-            if (event == Table.Event.DELETE
-                    ? cascade.onDelete()
-                    : event == Table.Event.UPDATE && cascade.onUpdate() && changes.test(cascade.column())) {
-                // A delete may set the child's column to null instead.
-                rewrite(
-                        writable(cascade.child()),
-                        event == Table.Event.DELETE ? Set.of(event, Table.Event.UPDATE) : Set.of(event));
-            }
-        }
-    }
-
-    /** Notes a {@code TRUNCATE}, which with {@code CASCADE} empties every table that refers to this one. */
-    void truncate(@Nullable Table table, boolean cascades) {
-        if (table != null && visited.add(List.of(table.name(), cascades))) {
-            rewrite(table, Set.of(Table.Event.TRUNCATE));
-            table.cascades().stream().filter(each -> cascades).forEach(each -> truncate(writable(each.child()), true));
         }
     }
 }

@@ -92,6 +92,7 @@ final class Names {
             List<Use> whole = qualified(last, block);
             (refs.isEmpty() && whole.isEmpty() && !harmless ? inScope(block).toList() : whole)
                     .forEach(use -> refs.add(new Use.Ref(use, Use.ALL_COLUMNS)));
+            inScope(block).filter(use -> use.columns.isEmpty()).forEach(use -> refs.add(new Use.Ref(use, last)));
         }
         return refs;
     }

@@ -86,10 +86,10 @@ public final class Plans {
         Table table = schema.table(change.table());
         Set<String> changed = change.changed;
         if (table != null && change.after == null) {
-            effects.cascade(table, Table.Event.DELETE, column -> true);
+            effects.reach.cascade(table, Table.Event.DELETE, column -> true);
         }
         if (table != null && (change.before == null) == (change.after == null)) {
-            effects.cascade(table, Table.Event.UPDATE, column -> changed == null || changed.contains(column));
+            effects.reach.cascade(table, Table.Event.UPDATE, column -> changed == null || changed.contains(column));
         }
         return effects.writesAnything
                 ? null

@@ -17,9 +17,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Looks up the names of one statement: its tables, views, columns and functions. */
@@ -27,14 +25,13 @@ final class Resolver {
 
     private static final int MOST_USES = 500;
     private static final int DEEPEST_VIEWS = 12;
-    private static final Set<String> SYSTEM_COLUMNS =
-            Nodes.words("xmin xmax cmin cmax ctid tableoid _rowid_ row_start row_end");
 
     /** Every use of a table, in any block. */
     final List<Use> tables = new ArrayList<>();
 
     private final Effects effects;
     private final Schema schema;
+    private final Expressions expressions;
 
     private int uses;
     private int viewDepth;
@@ -45,6 +42,7 @@ final class Resolver {
     Resolver(Effects effects) {
         this.effects = effects;
         this.schema = effects.schema;
+        this.expressions = new Expressions(effects, this::subquery);
     }
 
     Block resolve(Select select, @Nullable Block outer) {
@@ -54,7 +52,7 @@ final class Resolver {
             if (ChangeParser.isChange(expression.getValue())) {
                 Change change = ChangeParser.parse(expression.getValue());
                 resolve(change.scope, block);
-                effects.rewriteTargets(change);
+                effects.reach.rewriteTargets(change);
             } else {
                 subquery(expression.getValue(), block, block.entangled);
             }
@@ -65,11 +63,11 @@ final class Resolver {
         conditions.forEach(condition -> condition.addTo(conjuncts(condition, block)));
         block.filters.addAll(conjuncts(select.where, block, all));
         select.items.forEach(item -> block.items.add(item(item, block)));
-        walk(select.groupBy, block, block.deciding);
-        walk(select.orderBy, block, block.ordering);
-        select.others.forEach(other -> walk(other, block, block.entangled));
-        groupKeys(block);
-        referencesToItems(block, conditions);
+        expressions.walk(select.groupBy, block, block.deciding);
+        expressions.walk(select.orderBy, block, block.ordering);
+        select.others.forEach(other -> expressions.walk(other, block, block.entangled));
+        SelectLists.findGroupKeys(block);
+        SelectLists.markReferencedItems(block, conditions);
         block.deciding.addAll(block.ordering);
         block.deciding.addAll(block.entangled);
         block.mentions.addAll(block.deciding);
@@ -96,7 +94,7 @@ final class Resolver {
             outputs(use, use.inner, List.of());
         } else if (!source.function.isEmpty()) {
             boolean irregular = block.irregular;
-            walk(source.function, block, block.entangled);
+            expressions.walk(source.function, block, block.entangled);
             block.irregular = irregular;
         } else {
             table(use);
@@ -153,7 +151,8 @@ final class Resolver {
         viewDepth++;
         try {
             List<List<Node>> statements = Nodes.split(text.nodes(), ";");
-            Cursor.require(statements.size() == 1);
+            Cursor.require(statements.size() == 1
+                    && !Nodes.anywhere(statements.get(0), node -> node.name().equals("set_config")));
             use.inner = resolve(QueryParser.parse(statements.get(0)), null);
             use.columns =
                     use.source.altered ? List.of() : List.copyOf(view.columns().keySet());
@@ -168,7 +167,7 @@ final class Resolver {
         }
     }
 
-    /** @param names the names of a view's columns, which take the place of its items' own */
+    /** Finds the columns that a query passes on. A view's names take the place of its items' own. */
     private static void outputs(Use use, Block inner, List<String> names) {
         boolean byPosition =
                 names.size() == inner.items.size() && inner.items.stream().allMatch(item -> item.star == null);
@@ -208,7 +207,7 @@ final class Resolver {
         List<Use.Conjunct> conjuncts = new ArrayList<>();
         for (List<Node> nodes : Conditions.conjuncts(condition, schema.dialect())) {
             Set<Use.Ref> mentions = new HashSet<>();
-            walk(nodes, block, mentions);
+            expressions.walk(nodes, block, mentions);
             block.deciding.addAll(mentions);
             Map<Use.Ref, Anchor.Values> values = new HashMap<>();
             Conditions.Among among = Conditions.among(nodes);
@@ -250,7 +249,7 @@ final class Resolver {
         Block.Item item = new Block.Item(nodes);
         int size = nodes.size();
         int subqueries = block.subqueries.size();
-        walk(nodes, block, item.mentions);
+        expressions.walk(nodes, block, item.mentions);
         item.subqueries.addAll(block.subqueries.subList(subqueries, block.subqueries.size()));
         if (nodes.get(size - 1).is("*") || nodes.get(0).is("*")) {
             item.star = size > 2 && nodes.get(size - 2).is(".")
@@ -268,144 +267,5 @@ final class Resolver {
         item.column =
                 operator ? null : Names.resolve(Conditions.column(nodes.subList(0, size - alias)), block, block.uses);
         return item;
-    }
-
-    private static void groupKeys(Block block) {
-        for (List<Node> key : Nodes.split(block.select.groupBy, ",")) {
-            List<Node> name = Conditions.column(key);
-            Use.Ref ref = Names.resolve(name, block, block.uses);
-            // A plain name may be an item's alias as well.
-            boolean mayBeAlias = name.size() == 1
-                    && block.items.stream()
-                            .anyMatch(item -> item.nodes
-                                            .get(item.nodes.size() - 1)
-                                            .name()
-                                            .equals(name.get(0).name())
-                                    && !Objects.equals(item.column, ref));
-            if (ref == null || mayBeAlias) {
-                block.groupKeys.clear();
-                return;
-            }
-            block.groupKeys.add(ref);
-        }
-    }
-
-    /** Marks the items that another clause may refer to, by position or by a name that they have or are given. */
-    private static void referencesToItems(Block block, List<Joins.Condition> conditions) {
-        List<Node> order = block.select.orderBy;
-        boolean byPosition = Nodes.split(order, ",").stream()
-                .anyMatch(key -> Nodes.bare(key.subList(0, 1)).get(0).isValue());
-        Set<String> inOrder = plainNames(order);
-        Set<String> inConditions = plainNames(block.select.where);
-        conditions.forEach(condition -> inConditions.addAll(plainNames(condition.source().on)));
-        for (Block.Item item : block.items) {
-            Node last = item.nodes.get(item.nodes.size() - 1);
-            boolean named = last.isValue() && !inOrder.isEmpty() && item.nodes.size() > 1;
-            boolean renamed = item.nodes.size() > 1
-                    && !Nodes.at(item.nodes, item.nodes.size() - 2).is(".");
-            if (byPosition
-                    || named
-                    || Nodes.anywhere(item.nodes, node -> node.isName() && inOrder.contains(node.name()))) {
-                item.deciding = true;
-                block.ordering.addAll(item.mentions);
-            }
-            if (renamed && last.isName() && !last.is("end") && inConditions.contains(last.name())) {
-                item.deciding = true;
-                block.entangled.addAll(item.mentions);
-            }
-        }
-    }
-
-    private static Set<String> plainNames(List<Node> nodes) {
-        Set<String> names = new HashSet<>();
-        for (int i = 0; i < nodes.size(); i++) {
-            Node node = nodes.get(i);
-            if (node.isName()
-                    && !Nodes.at(nodes, i - 1).is(".")
-                    && !Nodes.at(nodes, i + 1).is(".")
-                    && !node.is("desc")
-                    && !node.is("asc")) {
-                names.add(node.name());
-            }
-            names.addAll(plainNames(node.children()));
-        }
-        return names;
-    }
-
-    /** Finds the subqueries, calls and columns of an expression. */
-    private void walk(List<Node> nodes, Block block, Set<Use.Ref> into) {
-        for (int i = 0; i < nodes.size(); i++) {
-            Node node = nodes.get(i);
-            effects.notice(nodes, i);
-            Cursor.require(viewText == null || !node.is("set_config"));
-            if (node.kind() == Node.Kind.GROUP) {
-                Cursor.require(
-                        node.isParentheses() || !Nodes.at(node.children(), 0).is("limit"));
-                if (Nodes.isQuery(node.children())) {
-                    Block subquery = subquery(node.children(), block, into);
-                    // An aggregate of the outer block's columns alone belongs to the outer block.
-                    block.irregular |= subquery.aggregates
-                            && subquery.select.groupBy.isEmpty()
-                            && subquery.items.stream()
-                                    .anyMatch(item -> !item.mentions.isEmpty()
-                                            && item.mentions.stream().noneMatch(ref -> ref.use().block == subquery));
-                } else {
-                    walk(node.children(), block, into);
-                }
-            } else if (node.is("over") || node.is("rownum") || node.is("@") || node.is("sql_calc_found_rows")) {
-                block.irregular = true;
-                into.addAll(node.isName() ? Names.candidates(List.of(node), block, true) : List.of());
-            } else if (node.isName() && !Nodes.at(nodes, i - 1).is(".")) {
-                name(nodes, i, block, into);
-            } else if (node.isName() && !Nodes.at(nodes, i - 2).isName()) {
-                // A field of a row in parentheses, or a function of it.
-                effects.callIfKnown(node.name());
-            }
-        }
-    }
-
-    private void name(List<Node> nodes, int start, Block block, Set<Use.Ref> into) {
-        List<Node> parts = new ArrayList<>(List.of(nodes.get(start)));
-        int end = start + 1;
-        while (Nodes.at(nodes, end).is(".")
-                && (Nodes.at(nodes, end + 1).isName()
-                        || Nodes.at(nodes, end + 1).is("*"))) {
-            parts.add(nodes.get(end + 1));
-            end += 2;
-        }
-        Node last = parts.get(parts.size() - 1);
-        Node before = Nodes.at(nodes, start - 1);
-        if (before.is("as") || before.is("::") || before.is("collate") || before.is("@") || before.is("@@")) {
-            return;
-        } else if (Nodes.at(nodes, end).isParentheses()) {
-            block.aggregates |= Builtins.AGGREGATES.contains(last.name());
-            block.irregular |= !Builtins.AGGREGATES.contains(last.name()) && schema.mayChangeRowCount(last.name());
-            return;
-        }
-        List<Use.Ref> refs =
-                Names.candidates(parts, block, last.isAny(Builtins.KEYWORDS) || isAlias(nodes, start, block));
-        into.addAll(refs);
-        if (refs.stream().noneMatch(ref -> ref.name().equals(last.name()))) {
-            if (SYSTEM_COLUMNS.contains(last.name())) {
-                effects.doubt(Doubt.Kind.OTHER, "it reads the system column " + last.name());
-            } else if (parts.size() > 1 && refs.stream().anyMatch(ref -> ref.use().table != null)) {
-                // PostgreSQL takes "t.f" for "f(t)".
-                effects.callIfKnown(last.name());
-            }
-        }
-    }
-
-    /** Returns whether a name is given to an item here, or is that of an item that was given it, and so is no new column. */
-    private static boolean isAlias(List<Node> nodes, int position, Block block) {
-        String name = nodes.get(position).name();
-        return Stream.concat(
-                        Stream.of(block),
-                        block.uses.stream().map(use -> use.inner).filter(Objects::nonNull))
-                .flatMap(each -> each.select.items.stream())
-                .anyMatch(item -> item.size() > 1
-                        && item.get(item.size() - 1).name().equals(name)
-                        && (item.get(item.size() - 2).is("as")
-                                || item.get(item.size() - 2).isParentheses()
-                                || Nodes.at(item, item.size() - 3).is(".")));
     }
 }

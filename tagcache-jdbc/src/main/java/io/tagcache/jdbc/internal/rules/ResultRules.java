@@ -31,7 +31,7 @@ final class ResultRules {
     private boolean usesPositions;
     private boolean needsEnd;
 
-    /** @param seen whether the rows of the block's result will be shown */
+    /** Takes the outermost block, and whether the rows of its result will be shown. */
     ResultRules(Block top, boolean seen) {
         this.top = top;
         this.seen = seen;
@@ -79,30 +79,45 @@ final class ResultRules {
         boolean byKey = anchor.isKeyOf(table);
         List<String> names = byKey ? List.of() : anchor.names();
         Set<String> used = use.orAll(use.used);
-        List<Integer> keyPositions = keyPositions(use, table);
+        List<Integer> keyPositions = positionsOf(use, table.key());
         boolean narrow = table.isUniqueBy(Set.copyOf(anchor.names()))
                 || anchor.columns().stream()
                         .anyMatch(column -> !column.type().isText() && column.type() != ValueType.BOOLEAN);
         TableRead.Link link = narrow ? null : link(use, table);
-        TableRead.Page page = null;
-        if (!byKey && link == null && !keyPositions.isEmpty() && isPage(use, anchor)) {
-            Set<String> deciding = new HashSet<>();
-            top.deciding.stream().filter(ref -> ref.use() == use).forEach(ref -> deciding.add(ref.name()));
-            table.key().forEach(column -> deciding.add(column.name()));
-            if (use.orAll(deciding) != null && !deciding.containsAll(use.used)) {
-                page = new TableRead.Page(
-                        Watch.of(table, false, names, deciding), Watch.of(table, true, List.of(), used));
-            }
-        }
+        TableRead.Page page = byKey || link != null || !isPage(use, anchor) ? null : page(use, table, names);
         TableRead.Proof proof = proof(use);
         usesPositions |= link != null || page != null || (byKey && proof != TableRead.Proof.EACH_EXISTS);
         needsEnd |= link != null && link.needsEnd();
         return new TableRead(table, anchor, Watch.of(table, byKey, names, used), keyPositions, proof, link, page);
     }
 
-    private List<Integer> keyPositions(Use use, Table table) {
+    private TableRead.@Nullable Page page(Use use, Table table, List<String> anchor) {
+        Set<String> deciding = new HashSet<>();
+        top.deciding.stream().filter(ref -> ref.use() == use).forEach(ref -> deciding.add(ref.name()));
+        List<List<Column>> identities = new ArrayList<>(List.of(table.key()));
+        table.columns().values().stream()
+                .filter(column ->
+                        !column.nullable() && Anchor.canAnchor(column) && table.isUniqueBy(Set.of(column.name())))
+                .forEach(column -> identities.add(List.of(column)));
+        for (List<Column> identity : identities) {
+            List<Integer> found = positionsOf(use, identity);
+            if (!found.isEmpty() && use.orAll(deciding) != null) {
+                List<String> names = identity.stream().map(Column::name).toList();
+                deciding.addAll(names);
+                boolean byKey = identity.equals(table.key());
+                Watch shown = Watch.of(table, byKey, byKey ? List.of() : names, use.orAll(use.used));
+                return deciding.containsAll(use.used)
+                        ? null
+                        : new TableRead.Page(Watch.of(table, false, anchor, deciding), shown, identity, found);
+            }
+        }
+        return null;
+    }
+
+    /** Returns where the result has some columns of a use, or nothing if it lacks one. */
+    private List<Integer> positionsOf(Use use, List<Column> columns) {
         List<Integer> found = new ArrayList<>();
-        for (Column column : table.key()) {
+        for (Column column : columns) {
             Integer position = positionOf(new Use.Ref(use, column.name()));
             if (position == null) {
                 return List.of();

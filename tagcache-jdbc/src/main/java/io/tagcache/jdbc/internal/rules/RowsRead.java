@@ -23,9 +23,10 @@ final class RowsRead {
 
     private final int askedCount;
 
-    /** The keys in the result, and the values for the link. Each is null once it is of no use. */
+    /** The keys in the result, the rows of the page, and the values for the link. Each is null once it is of no use. */
     private @Nullable Set<List<String>> keys;
 
+    private @Nullable Set<List<String>> shown;
     private @Nullable Set<List<String>> linked;
     private int count;
 
@@ -52,8 +53,8 @@ final class RowsRead {
         TableRead.Link link = read.link();
         boolean linkHolds = link != null && (link.pin() == null || link.pin().tokens(execution) != null);
         this.linked = linkHolds ? new LinkedHashSet<>() : null;
-        boolean wantsKeys = read.page() != null
-                || (isByKey() && read.proof() != TableRead.Proof.EACH_EXISTS)
+        this.shown = read.page() != null && asked != null ? new LinkedHashSet<>() : null;
+        boolean wantsKeys = (isByKey() && read.proof() != TableRead.Proof.EACH_EXISTS)
                 || (link != null && !link.rowsExist() && link.watch().key() != Watch.KeyKind.NONE);
         this.keys = wantsKeys && !read.keyPositions().isEmpty() ? new LinkedHashSet<>() : null;
     }
@@ -65,13 +66,17 @@ final class RowsRead {
     boolean wantsRows() {
         return isByKey()
                 ? !foundAll() && (keys != null || read.proof() != TableRead.Proof.NOTHING)
-                : keys != null || linked != null;
+                : shown != null || linked != null;
     }
 
     void row(ResultSet result) throws SQLException {
         count++;
         if (keys != null && !collect(result, read.table().key(), read.keyPositions(), false, keys)) {
             keys = null;
+        }
+        TableRead.Page page = read.page();
+        if (shown != null && page != null && !collect(result, page.identity(), page.positions(), false, shown)) {
+            shown = null;
         }
         TableRead.Link link = read.link();
         if (linked != null
@@ -129,9 +134,9 @@ final class RowsRead {
             listener.dependsOn(link.watch(), linked, !found);
         } else if (asked == null) {
             listener.dependsOn(Watch.ofTable(read.table().name()), Set.of(), false);
-        } else if (page != null && keys != null && allShown) {
+        } else if (page != null && shown != null && allShown) {
             listener.dependsOn(page.deciding(), asked, false);
-            listener.dependsOn(page.shown(), keys, false);
+            listener.dependsOn(page.shown(), shown, false);
         } else {
             listener.dependsOn(read.watch(), asked, !foundAll());
         }

@@ -33,8 +33,7 @@ final class Settings {
             "catalog", Setting.CATALOG,
             "time_zone", "timezone",
             "tx_isolation", Setting.ISOLATION,
-            "default_transaction_isolation", Setting.ISOLATION,
-            "session_authorization", Setting.ROLE);
+            "default_transaction_isolation", Setting.ISOLATION);
 
     private Settings() {}
 
@@ -88,6 +87,9 @@ final class Settings {
             if (!isHarmless(name)) {
                 rules.add(execution -> setting(name, valueOf(value, execution), local));
             }
+            if (name.equals("session_authorization")) {
+                rules.add(execution -> setting(Setting.ROLE, valueOf(value, execution), local));
+            }
         }
         return rules;
     }
@@ -104,7 +106,7 @@ final class Settings {
 
     private static String nameAt(Cursor cursor) {
         if (cursor.take("session", "authorization") || cursor.take("session", "session", "authorization")) {
-            return Setting.ROLE;
+            return "session_authorization";
         }
         cursor.take("session");
         if (cursor.take("time", "zone")) {
@@ -170,7 +172,7 @@ final class Settings {
                     || value instanceof Boolean
                     || value instanceof UUID) {
                 text.add(value instanceof String string ? "'" + string.replace("'", "''") + "'" : value.toString());
-            } else if (node.isName() || node.is(",") || node.is("-")) {
+            } else if ((node.isName() && !node.isAny(Builtins.CLOCK_WORDS)) || node.is(",") || node.is("-")) {
                 text.add(
                         node.kind() == Node.Kind.WORD || !node.isName()
                                 ? node.spelled()

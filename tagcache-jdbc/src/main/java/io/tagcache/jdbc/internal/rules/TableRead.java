@@ -58,9 +58,11 @@ record TableRead(
      * The watches of a query in which some columns are only shown.
      *
      * @param deciding for the anchor's rows, and the columns that decide which are in the result
-     * @param shown for the rows in the result, by key
+     * @param shown for the rows in the result
+     * @param identity the unique columns that tell those rows apart
+     * @param positions where the result has them
      */
-    record Page(Watch deciding, Watch shown) {}
+    record Page(Watch deciding, Watch shown, List<Column> identity, List<Integer> positions) {}
 
     List<Watch> watches() {
         return link != null

@@ -57,7 +57,7 @@ final class TableWrite {
     private final Watch.KeyKind keyKind;
     private final boolean defaultsAreKnown;
 
-    /** @param alone whether it is the only statement of its text */
+    /** Follows a write, which is {@code alone} if it is the only statement of its text. */
     TableWrite(Table table, Change change, Use target, Effects effects, boolean alone) {
         this.table = table;
         this.change = change;
@@ -108,13 +108,13 @@ final class TableWrite {
     private void followTriggers(Effects effects) {
         Effects triggers = new Effects(effects.schema);
         if (change.verb == Change.Verb.INSERT) {
-            setOnInsert.addAll(triggers.fireTriggers(table, Table.Event.INSERT));
+            setOnInsert.addAll(triggers.reach.fireTriggers(table, Table.Event.INSERT));
         }
         if (updates()) {
-            setOnUpdate.addAll(triggers.fireTriggers(table, Table.Event.UPDATE));
+            setOnUpdate.addAll(triggers.reach.fireTriggers(table, Table.Event.UPDATE));
         }
         if (deletes()) {
-            triggers.fireTriggers(table, Table.Event.DELETE);
+            triggers.reach.fireTriggers(table, Table.Event.DELETE);
         }
         effects.addWritesOf(triggers);
     }
@@ -135,7 +135,7 @@ final class TableWrite {
 
     private Set<String> reach(Table.Event event, String column, Effects effects) {
         Effects cascades = new Effects(effects.schema);
-        cascades.cascade(table, event, column::equals);
+        cascades.reach.cascade(table, event, column::equals);
         effects.addLimitsOf(cascades);
         return cascades.rewritten;
     }
@@ -249,7 +249,7 @@ final class TableWrite {
         addInsert(row, generated, execution, into);
     }
 
-    /** @param generated the columns that get a new number */
+    /** Adds an insert, in which the {@code generated} columns get a new number, and what it does to a row in its way. */
     private void addInsert(
             Map<String, Object> row, Set<String> generated, Execution execution, Collection<RowChange> into) {
         into.add(new RowChange(table.name(), keyKind, null, Row.of(table, row), null));
