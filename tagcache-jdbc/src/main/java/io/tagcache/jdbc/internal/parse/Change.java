@@ -27,6 +27,8 @@ public final class Change {
     /** The columns in which an upsert looks for its row; none if any unique key counts. */
     public List<String> conflictColumns = List.of();
 
+    public List<Node> returning = List.of();
+
     /** Whether a row that cannot be written is passed over. */
     public boolean lenient;
 

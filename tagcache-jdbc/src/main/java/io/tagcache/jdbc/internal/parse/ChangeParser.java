@@ -41,7 +41,7 @@ public final class ChangeParser {
             case "merge" -> parser.merge();
             default -> parser.insert(verb.equals("replace"));
         };
-        change.lenient = lenient;
+        change.lenient |= lenient;
         change.scope.with.addAll(with);
         return change;
     }
@@ -88,6 +88,7 @@ public final class ChangeParser {
             List<Node> returned = cursor.rest();
             Cursor.require(returned.stream().noneMatch(node -> node.is("or") || node.is("into")));
             change.scope.others.add(returned);
+            change.returning = returned;
         }
         Cursor.require(cursor.atEnd());
         return change;
@@ -186,7 +187,8 @@ public final class ChangeParser {
 
     private void onConflict(Change change) {
         List<Node> target = cursor.until(at -> at.peek().is("do"));
-        if (!cursor.take("do", "nothing")) {
+        change.lenient = cursor.take("do", "nothing");
+        if (!change.lenient) {
             cursor.expect("do", "update", "set");
             change.conflict = Change.Conflict.UPDATES;
             List<Node> columns = Nodes.at(target, 0).children();

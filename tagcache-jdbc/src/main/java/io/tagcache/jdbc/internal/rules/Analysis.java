@@ -12,7 +12,9 @@ import io.tagcache.jdbc.internal.parse.QueryParser;
 import io.tagcache.jdbc.internal.parse.Select;
 import io.tagcache.jdbc.internal.parse.SqlText;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
@@ -146,13 +148,15 @@ final class Analysis {
         Block top = resolver.resolve(select, null);
         top.fixValues();
         ResultRules rules = new ResultRules(top, alone);
+        Map<Use, TableRead> found = new LinkedHashMap<>();
         for (Use use : resolver.tables) {
             TableRead read = rules.read(use, Objects.requireNonNull(use.table));
-            reads.add(read);
+            found.put(use, read);
             if (read.anchor().columns().isEmpty() && read.link() == null) {
                 effects.note("no equality picks its rows of " + read.table().name());
             }
         }
+        reads.addAll(ForeignKeys.spareInserts(found));
         shape = rules.shape();
     }
 

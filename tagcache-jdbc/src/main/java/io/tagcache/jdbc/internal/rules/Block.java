@@ -86,6 +86,7 @@ final class Block {
      * rows that reaches the result has such a value in such a column, or has no row of that use at all.
      */
     void fixValues() {
+        makeJoinsInner();
         for (Use use : uses) {
             use.restrictions()
                     .forEach(conjunct -> conjunct.values().forEach((ref, values) -> {
@@ -111,6 +112,21 @@ final class Block {
             }
         }
         subqueries.forEach(Block::fixValues);
+    }
+
+    /**
+     * A left join is an inner one if a filter has an equality on its use, which the row of nulls cannot meet. Spring Data
+     * writes {@code findByOwnerId} so.
+     */
+    private void makeJoinsInner() {
+        for (int i = uses.size() - 1; i >= 0 && !irregularJoins; i--) {
+            Use use = uses.get(i);
+            if (use.optional && !use.grouped && filters.stream().anyMatch(filter -> filter.needsRowOf(use))) {
+                use.optional = false;
+                filters.addAll(use.on);
+                use.on = List.of();
+            }
+        }
     }
 
     /** Takes over the values that an outer block asks of this one's result, if rows without them have no other effect. */

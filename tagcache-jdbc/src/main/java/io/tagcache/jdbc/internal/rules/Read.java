@@ -5,14 +5,18 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
-/** One run of a query, which learns from the rows of its result. It is not thread-safe. */
+/** One run of a query, which learns from the rows of its result; or the keys of an insert. It is not thread-safe. */
 public final class Read {
 
-    final Plan plan;
+    final boolean readsAnything;
+    final Set<String> scanned;
     final List<RowsRead> rows = new ArrayList<>(2);
 
     private final ResultShape shape;
+    private NewRows.@Nullable Finder keys;
     private Progress progress = Progress.OPEN;
     private int count;
     private int maxRows;
@@ -30,9 +34,17 @@ public final class Read {
     }
 
     Read(Plan plan, List<TableRead> reads, ResultShape shape, Execution execution) {
-        this.plan = plan;
+        this.readsAnything = plan.readsAnything();
+        this.scanned = plan.tablesScanned();
         this.shape = shape;
         reads.forEach(read -> rows.add(new RowsRead(read, execution)));
+    }
+
+    Read(NewRows.Finder keys) {
+        this.readsAnything = false;
+        this.scanned = Set.of();
+        this.shape = ResultShape.UNUSED;
+        this.keys = keys;
     }
 
     /** Returns whether further rows of the result can make the tags more precise. */
@@ -44,7 +56,7 @@ public final class Read {
                 }
             }
         }
-        return false;
+        return keys != null;
     }
 
     /** Looks at the row that {@code next()} has just moved to, before the application does. It never throws. */
@@ -61,6 +73,9 @@ public final class Read {
                     lose();
                     return;
                 }
+            }
+            if (keys != null) {
+                keys.row(result, count);
             }
             for (RowsRead each : rows) {
                 if (each.wantsRows()) {

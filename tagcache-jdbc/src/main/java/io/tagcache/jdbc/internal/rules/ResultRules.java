@@ -4,7 +4,6 @@ import io.tagcache.jdbc.internal.catalogue.Column;
 import io.tagcache.jdbc.internal.catalogue.Table;
 import io.tagcache.jdbc.internal.catalogue.ValueType;
 import io.tagcache.jdbc.internal.parse.Node;
-import io.tagcache.jdbc.internal.parse.Nodes;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -187,7 +186,7 @@ final class ResultRules {
             }
             boolean byKey = table.key().equals(List.of(column));
             Watch watch = Watch.of(table, byKey, byKey ? List.of() : List.of(column.name()), use.orAll(use.used));
-            boolean exists = references(join.other(), join.own());
+            boolean exists = ForeignKeys.references(join.other(), join.own());
             boolean nullHidesValue = other == null && use.optional && !(exists && use.on.size() == 1 && !use.grouped);
             Set<Use> followers = use.block == top ? followers(use, join) : null;
             if (followers != null) {
@@ -221,7 +220,7 @@ final class ResultRules {
     private @Nullable Set<Use> followers(Use use, Use.Join link) {
         boolean attached = use.optional
                 ? use.on.contains(link.conjunct())
-                : references(link.other(), link.own()) && !references(link.own(), link.other());
+                : ForeignKeys.referencesOneWay(link.other(), link.own());
         if (!attached
                 || top.irregular
                 || top.irregularJoins
@@ -255,22 +254,10 @@ final class ResultRules {
     /** Returns whether an inner join finds a row for every row of its other side. */
     private static boolean alwaysMatches(Use.Join join) {
         Column from = join.other().column();
-        return from != null && !from.nullable() && !join.other().use().optional && references(join.other(), join.own());
-    }
-
-    /** Returns whether each value of a column, but null, is in a column of another use. */
-    private static boolean references(Use.Ref child, Use.Ref parent) {
-        Table from = child.use().table;
-        Table to = parent.use().table;
         return from != null
-                && to != null
-                && !parent.use().filtered
-                && from.references().contains(new Table.Reference(child.name(), to.name(), parent.name()))
-                && (to.locations().size() == 1 || schemaOf(child.use()).equals(schemaOf(parent.use())));
-    }
-
-    private static String schemaOf(Use use) {
-        return Nodes.at(use.source.table, use.source.table.size() - 2).spelled();
+                && !from.nullable()
+                && !join.other().use().optional
+                && ForeignKeys.references(join.other(), join.own());
     }
 
     /** In a query with groups, any aggregate in the order may count a follower's rows. */
@@ -291,6 +278,6 @@ final class ResultRules {
                 && !use.grouped
                 && use.joins(use.optional ? use.on : top.filters).stream()
                         .anyMatch(join -> table.isUniqueBy(Set.of(join.own().name()))
-                                && (use.optional || references(join.other(), join.own())));
+                                && (use.optional || ForeignKeys.references(join.other(), join.own())));
     }
 }

@@ -22,6 +22,9 @@ public final class RowChange {
     /** The columns that an update may have changed; null for all. */
     final @Nullable Set<String> changed;
 
+    /** The keys of the rows that its statement is sure to have inserted. Generated keys are added when they are seen. */
+    Set<String> inserted = Set.of();
+
     RowChange(
             String table, Watch.KeyKind key, @Nullable Row before, @Nullable Row after, @Nullable Set<String> changed) {
         this.table = table;

@@ -115,6 +115,7 @@ final class RowsRead {
                     case EACH_EXISTS -> count >= askedCount;
                     case ONE_EXISTS -> count > 0 && askedCount == 1;
                     case NOTHING -> false;
+                    case NOT_NEEDED -> true;
                 }
                 || (keys != null && asked != null && keys.size() >= askedCount && keys.containsAll(asked));
     }

@@ -31,7 +31,9 @@ record TableRead(
         NOTHING,
         /** A join may repeat rows, so a result shows only that one of them exists. */
         ONE_EXISTS,
-        EACH_EXISTS
+        EACH_EXISTS,
+        /** No insert can change the result, so it does not matter. */
+        NOT_NEEDED
     }
 
     /**
@@ -63,6 +65,19 @@ record TableRead(
      * @param positions where the result has them
      */
     record Page(Watch deciding, Watch shown, List<Column> identity, List<Integer> positions) {}
+
+    /** Returns this read for a query that some inserts cannot change. See {@link Watch#spared}. */
+    TableRead sparing(List<String> inserts) {
+        if (watch.key() != Watch.KeyKind.NONE) {
+            return inserts.contains(Watch.EVERY_INSERT)
+                    ? new TableRead(table, anchor, watch, List.of(), Proof.NOT_NEEDED, link, page)
+                    : this;
+        }
+        Page sparingPage = page == null
+                ? null
+                : new Page(page.deciding.sparing(inserts), page.shown, page.identity, page.positions);
+        return new TableRead(table, anchor, watch.sparing(inserts), keyPositions, proof, link, sparingPage);
+    }
 
     List<Watch> watches() {
         return link != null

@@ -6,6 +6,7 @@ import io.tagcache.jdbc.internal.catalogue.ValueType;
 import io.tagcache.jdbc.internal.parse.Change;
 import io.tagcache.jdbc.internal.parse.Conditions;
 import io.tagcache.jdbc.internal.parse.Node;
+import io.tagcache.jdbc.internal.parse.Nodes;
 import io.tagcache.jdbc.internal.parse.Value;
 import java.math.BigInteger;
 import java.util.ArrayList;
@@ -138,6 +139,32 @@ final class TableWrite {
         cascades.reach.cascade(table, event, column::equals);
         effects.addLimitsOf(cascades);
         return cascades.rewritten;
+    }
+
+    /** Returns whether it is an insert that adds all its rows or fails. */
+    boolean insertsEveryRow() {
+        return change.verb == Change.Verb.INSERT
+                && change.conflict == Change.Conflict.FAILS
+                && !change.lenient
+                && isCounted
+                && table.triggers().stream()
+                        .noneMatch(trigger -> trigger.event() == Table.Event.INSERT && trigger.before());
+    }
+
+    /** Returns the key that the database generates, if other tables refer to it and a result surely has it by its name. */
+    @Nullable
+    Column generatedKey(boolean returned) {
+        Column key = table.key().size() == 1 ? table.key().get(0) : null;
+        boolean plain = change.returning.isEmpty()
+                ? !returned
+                : Nodes.split(change.returning, ",").stream().allMatch(item -> item.size() == 1);
+        return key != null
+                        && key.filling() == Column.Filling.COUNTER
+                        && plain
+                        && insertsEveryRow()
+                        && !table.cascades().isEmpty()
+                ? key
+                : null;
     }
 
     /** Returns every table that it may change. */

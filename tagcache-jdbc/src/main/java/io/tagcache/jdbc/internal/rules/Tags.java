@@ -38,18 +38,18 @@ public final class Tags {
     /** For a new row whose key is not known. */
     private static final String NEW_ROW = ":new";
 
-    private static final Pattern KEY = Pattern.compile("(?!rows$|new$)[^=/*~]+");
+    private static final Pattern KEY = Pattern.compile("(?!rows$|new$)[^=/;*~]+");
 
     private Tags() {}
 
     /** Returns the tags of what a query has read so far. */
     public static Set<String> tagsOf(Read read) {
         Set<String> tags = new LinkedHashSet<>();
-        if (read.plan.readsAnything()) {
+        if (read.readsAnything) {
             tags.addAll(ofAnything());
             return tags;
         }
-        read.plan.tablesScanned().forEach(table -> tags.addAll(ofTable(table)));
+        read.scanned.forEach(table -> tags.addAll(ofTable(table)));
         for (RowsRead rows : read.rows) {
             rows.report(read.progress(), (watch, picked, mayGainRows) -> {
                 tags.add(ALL);
@@ -67,6 +67,15 @@ public final class Tags {
 
     /** Returns the tags to evict for a committed change; none if nobody watches its table. */
     public static Set<String> tagsOf(RowChange change, Watches watches) {
+        return tagsOf(change, watches, new NewRows());
+    }
+
+    /**
+     * Returns the tags to evict for one change of a commit, whose other changes are evicted with it.
+     *
+     * @param beside the rows that the same commit has inserted
+     */
+    public static Set<String> tagsOf(RowChange change, Watches watches, NewRows beside) {
         String table = change.table();
         if (!watches.watchesTable(table) || (change.changed != null && change.changed.isEmpty())) {
             return Set.of();
@@ -82,7 +91,9 @@ public final class Tags {
             addKeyTags(change, tags);
         }
         for (Watch watch : watches.on(table)) {
-            if (watch.concernsAny(change.changed)
+            boolean spared = change.before == null && change.after != null && watch.spares(change.after, beside);
+            if (!spared
+                    && watch.concernsAny(change.changed)
                     && !(addTag(watch, change, change.before, tags) && addTag(watch, change, change.after, tags))) {
                 return new LinkedHashSet<>(evictingTable(table));
             }
@@ -222,8 +233,10 @@ public final class Tags {
         if (start == 0) {
             return tag;
         }
-        int slash = tag.indexOf('/', start);
-        int end = slash < 0 ? tag.length() : slash;
+        int end = start;
+        while (end < tag.length() && tag.charAt(end) != '/' && tag.charAt(end) != ';') {
+            end++;
+        }
         String selector = tag.substring(start, end);
         if (selector.equals("rows") || selector.equals("new") || selector.equals("*")) {
             return tag;

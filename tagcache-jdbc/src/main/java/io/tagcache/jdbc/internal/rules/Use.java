@@ -89,6 +89,10 @@ final class Use {
      */
     record Conjunct(Set<Ref> mentions, Map<Ref, Anchor.Values> values, List<Ref> equal) {
 
+        boolean needsRowOf(Use use) {
+            return Stream.concat(values.keySet().stream(), equal.stream()).anyMatch(ref -> ref.use == use);
+        }
+
         boolean mentionsAny(Set<Use> uses) {
             return mentions.stream().anyMatch(ref -> uses.contains(ref.use));
         }

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * One way in which readers depend on a table: the columns that pick their rows, and those whose changes matter to them.
  * Readers carry its tags, and writers evict them, so this record is where the two agree.
  *
- * <p>Its name is {@code table:selector[/columns]}. The selector is {@code rows}, {@code key}, {@code textkey}, or columns as in
+ * <p>Its name is {@code table:selector[/columns][;spared]}. The selector is {@code rows}, {@code key}, {@code textkey}, or columns as in
  * {@code a=&b=}. The columns are those that matter, or after a {@code -} those that do not; without them, all matter.
  *
  * @param table the table's name
@@ -24,8 +24,13 @@ import org.jspecify.annotations.Nullable;
  * @param anchor the columns that pick them otherwise, by name; with none, every row counts
  * @param columns the columns that matter, or those that do not
  * @param excluding whether {@code columns} are those that do not matter
+ * @param spared the inserts that do not matter: {@link #EVERY_INSERT}, or as {@code column>parent} those of rows whose
+ *     parent is inserted with them
  */
-record Watch(String table, KeyKind key, List<String> anchor, List<String> columns, boolean excluding) {
+record Watch(
+        String table, KeyKind key, List<String> anchor, List<String> columns, boolean excluding, List<String> spared) {
+
+    static final String EVERY_INSERT = "old";
 
     /** The names of columns that can stand in a tag. */
     static final Pattern PLAIN_NAME = Pattern.compile("(?U)[\\w$]{1,64}");
@@ -52,14 +57,14 @@ record Watch(String table, KeyKind key, List<String> anchor, List<String> column
 
     /** Returns the watch of a reader that any change to a table concerns. */
     static Watch ofTable(String table) {
-        return new Watch(table, KeyKind.NONE, List.of(), List.of(), true);
+        return new Watch(table, KeyKind.NONE, List.of(), List.of(), true, List.of());
     }
 
     /** Returns the watch of a reader to which some columns matter; null stands for all. */
     static Watch of(Table table, boolean byKey, List<String> anchor, @Nullable Set<String> used) {
         KeyKind key = byKey ? KeyKind.of(table) : KeyKind.NONE;
         if (used == null) {
-            return new Watch(table.name(), key, anchor, List.of(), true);
+            return new Watch(table.name(), key, anchor, List.of(), true, List.of());
         }
         Set<String> matter = new TreeSet<>(used);
         if (byKey) {
@@ -73,12 +78,14 @@ record Watch(String table, KeyKind key, List<String> anchor, List<String> column
         List<String> named = List.copyOf(excluding ? others : matter);
         boolean fits = String.join(",", named).length() <= LONGEST_COLUMNS
                 && named.stream().allMatch(PLAIN_NAME.asMatchPredicate());
-        return new Watch(table.name(), key, anchor, fits ? named : List.of(), excluding || !fits);
+        return new Watch(table.name(), key, anchor, fits ? named : List.of(), excluding || !fits, List.of());
     }
 
     /** Reads a name. What it does not understand, as a later version's, gives null. */
-    static @Nullable Watch parse(String name) {
-        int colon = name.lastIndexOf(':');
+    static @Nullable Watch parse(String full) {
+        int colon = full.lastIndexOf(':');
+        int semicolon = full.indexOf(';', colon);
+        String name = semicolon < 0 ? full : full.substring(0, semicolon);
         int slash = name.indexOf('/', colon);
         String selector = name.substring(colon + 1, slash < 0 ? name.length() : slash);
         String columns = slash < 0 ? "-" : name.substring(slash + 1);
@@ -91,7 +98,8 @@ record Watch(String table, KeyKind key, List<String> anchor, List<String> column
                 key,
                 selector.endsWith("=") ? parts(selector, "=&?") : List.of(),
                 parts(columns, "[-,]"),
-                columns.startsWith("-"));
+                columns.startsWith("-"),
+                parts(full.substring(name.length()), "[;,]"));
     }
 
     private static List<String> parts(String text, String separator) {
@@ -130,7 +138,25 @@ record Watch(String table, KeyKind key, List<String> anchor, List<String> column
     }
 
     private String suffix() {
-        return coversAllColumns() ? "" : (excluding ? "/-" : "/") + String.join(",", columns);
+        return (coversAllColumns() ? "" : (excluding ? "/-" : "/") + String.join(",", columns))
+                + (spared.isEmpty() ? "" : ";" + String.join(",", spared));
+    }
+
+    Watch sparing(List<String> inserts) {
+        return new Watch(table, key, anchor, columns, excluding, inserts);
+    }
+
+    /** Returns whether the insert of a row cannot change what its readers have read. */
+    boolean spares(Row inserted, NewRows beside) {
+        for (String each : spared) {
+            int arrow = each.indexOf('>');
+            if (arrow < 0
+                    ? each.equals(EVERY_INSERT)
+                    : beside.contains(each.substring(arrow + 1), inserted.token(each.substring(0, arrow)))) {
+                return true;
+            }
+        }
+        return false;
     }
 
     boolean coversAllColumns() {

@@ -1,15 +1,19 @@
 package io.tagcache.jdbc.internal.rules;
 
+import io.tagcache.jdbc.internal.catalogue.Column;
 import io.tagcache.jdbc.internal.catalogue.Table;
 import io.tagcache.jdbc.internal.parse.SqlText;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** One run of a statement that writes, or one batch of them. It is not thread-safe. */
@@ -28,6 +32,9 @@ public final class Write {
     private @Nullable List<List<ImageQuery.Image>> images;
 
     private boolean locked;
+
+    /** The keys of the rows that it is sure to have inserted. */
+    private final Set<String> inserted = ConcurrentHashMap.newKeySet();
 
     Write(SqlText text, List<TableWrite> writes, Set<String> rewritten) {
         this.text = text;
@@ -107,6 +114,14 @@ public final class Write {
             for (int run = 0; run < runs.size() && own.size() <= MOST_ROWS; run++) {
                 addChanges(write, run, counted && counts != null ? counts[run] : -1, own);
             }
+            if (write.insertsEveryRow()) {
+                noteInserted(
+                        own,
+                        counted
+                                && counts != null
+                                && Arrays.stream(counts)
+                                        .allMatch(count -> count > 0 || count == Statement.SUCCESS_NO_INFO));
+            }
             if (tooMany || runs.isEmpty() || own.size() > MOST_ROWS) {
                 write.addAnyRows(changes);
             } else {
@@ -114,6 +129,28 @@ public final class Write {
             }
         }
         return List.copyOf(changes);
+    }
+
+    private void noteInserted(Set<RowChange> inserts, boolean succeeded) {
+        for (RowChange insert : inserts) {
+            insert.inserted = inserted;
+            List<String> key = insert.after == null ? null : insert.after.key();
+            if (succeeded && key != null) {
+                inserted.add(String.join(",", key));
+            }
+        }
+    }
+
+    /**
+     * Returns a read that learns an insert's keys from a result that the application asks for, or null if it has no use for
+     * them. They spare readers from the inserts of those rows' children.
+     *
+     * @param returned whether the result is that of the statement's {@code RETURNING}, and not its generated keys
+     */
+    public @Nullable Read generatedKeys(boolean returned) {
+        TableWrite write = writes.size() == 1 && !runs.isEmpty() ? writes.get(0) : null;
+        Column key = write == null ? null : write.generatedKey(returned);
+        return key == null ? null : new Read(new NewRows.Finder(key, inserted));
     }
 
     private void addChanges(TableWrite write, int run, long count, Set<RowChange> into) {

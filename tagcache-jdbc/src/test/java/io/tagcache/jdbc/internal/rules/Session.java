@@ -33,13 +33,24 @@ final class Session implements AutoCloseable {
         /** Returns whether changes evict it, even if nobody else watches anything. */
         boolean isEvictedBy(Written written) {
             Watches watches = Watches.of(plan.watches());
+            NewRows beside = new NewRows();
+            written.changes.forEach(beside::add);
             return written.plan.writesAnything()
                     || written.changes.stream()
-                            .anyMatch(change -> !Collections.disjoint(tags, Tags.tagsOf(change, watches)));
+                            .anyMatch(change -> !Collections.disjoint(tags, Tags.tagsOf(change, watches, beside)));
         }
     }
 
-    record Written(List<RowChange> changes, Plan plan, boolean failed) {}
+    record Written(List<RowChange> changes, Plan plan, boolean failed) {
+
+        /** Returns these changes with later ones, as if they had one commit. */
+        Written and(Written later) {
+            return new Written(
+                    Stream.concat(changes.stream(), later.changes.stream()).toList(),
+                    later.plan,
+                    failed && later.failed);
+        }
+    }
 
     Session(String url) throws SQLException {
         this.url = url;
@@ -134,9 +145,17 @@ final class Session implements AutoCloseable {
         sql.runs().forEach(values -> write.add(parameters(values)));
         connection.setAutoCommit(!lock);
         long[] counts = null;
-        try (PreparedStatement statement = connection.prepareStatement(sql.text())) {
+        Read keys = write.generatedKeys(false);
+        try (PreparedStatement statement = connection.prepareStatement(
+                sql.text(), keys == null ? Statement.NO_GENERATED_KEYS : Statement.RETURN_GENERATED_KEYS)) {
             write.readImages(connection, watches, lock, 0);
             counts = run(statement, sql.runs());
+            if (keys != null && counts != null) {
+                ResultSet generated = statement.getGeneratedKeys();
+                while (generated.next()) {
+                    keys.row(generated);
+                }
+            }
         } finally {
             connection.setAutoCommit(true);
         }

@@ -98,7 +98,7 @@ final class Shop {
     static Session filled(Database database) throws SQLException {
         Session session = on(database);
         try (Statement statement = session.connection.createStatement()) {
-            for (String sql : ROWS.split(";")) {
+            for (String sql : ROWS.split(";", -1)) {
                 statement.execute(sql);
             }
         }

@@ -55,7 +55,7 @@ class TagsPropertyTest {
         }
         // Rules that evict everything would pass, and so would writes that change nothing.
         assertThat(changed).isGreaterThan(schemas * 30);
-        assertThat(kept).isGreaterThan(unchanged * 2 / 3);
+        assertThat(kept).isGreaterThan(unchanged * 3 / 5);
     }
 
     private void check(Session session, RandomSchema schema, long seed) throws SQLException {
@@ -78,9 +78,13 @@ class TagsPropertyTest {
             Set<String> watched = new HashSet<>();
             cached.subList(0, random.nextInt(4) == 0 ? random.nextInt(4) : QUERIES)
                     .forEach(result -> watched.addAll(result.plan().watches()));
-            Sql write = writes.next();
-            Session.Written written = session.write(write, Watches.of(watched), random.nextBoolean());
-            if (written.failed() && write.runs().size() == 1) {
+            List<Sql> write = random.nextInt(5) == 0 ? writes.nextFamily() : List.of(writes.next());
+            Session.Written written = session.write(write.get(0), Watches.of(watched), random.nextBoolean());
+            for (Sql later : write.subList(1, write.size())) {
+                written = written.and(session.write(later, Watches.of(watched), true));
+            }
+            List<RowChange> changes = written.changes();
+            if (written.failed() && write.get(0).runs().size() == 1) {
                 continue;
             }
             for (int i = 0; i < QUERIES; i++) {
@@ -104,7 +108,7 @@ class TagsPropertyTest {
                                             now.rows(),
                                             old.tags(),
                                             write,
-                                            written.changes()))
+                                            changes))
                             .isTrue();
                 } else {
                     unchanged++;

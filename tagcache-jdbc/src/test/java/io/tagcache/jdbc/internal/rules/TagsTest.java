@@ -56,7 +56,10 @@ class TagsTest {
                 * | select o.id, (select count(*) from pet p where p.owner_id = o.id) from owner o order by o.id limit 1 | insert into pet (owner_id) values (2)
                 * | select o.id, count(p.id) from owner o left join pet p on p.owner_id = o.id where o.name = 'Ann' group by o.id | insert into pet (owner_id) values (2)
                 * | select * from owner o where id = 1 and exists (select 1 from pet p where p.owner_id = o.id) | delete from pet where id = 3
-                P | select * from line where a = 1 and b = 1         | insert into line values (1, 2, 0) on conflict (a, b) do update set n = line.n + 1
+                * | select count(p.id) from pet p left join owner o on o.id = p.owner_id where o.id = 1 | insert into pet (owner_id) values (2)
+                * | select count(p.id) from pet p left join owner o on o.id = p.owner_id where o.id = 1 | insert into owner (slug) values ('new')
+                * | select p.name, o.name from pet p join owner o on o.id = p.owner_id | insert into owner (slug) values ('new')
+                P | select * from line where a = 1 and b = 1          | insert into line values (1, 2, 0) on conflict (a, b) do update set n = line.n + 1
                 M | select * from line where a = 1 and b = 1         | insert into line values (1, 2, 0) on duplicate key update n = n + 1
                 H | select * from line where a = 1 and b = 1         | merge into line (a, b, n) key (a, b) values (1, 2, 5)
                 * | select * from pet where id = 1                   | update pet set name = 'x' where id = 2; update pet set name = 'y' where id = 3
@@ -81,6 +84,28 @@ class TagsTest {
                     .as("%s has %s, and %s", query, read.tags(), written.changes())
                     .isFalse();
         }
+    }
+
+    @ParameterizedTest
+    @MethodSource("databases")
+    void theChildrenOfANewRowConcernOnlyThoseWhomThatRowDoes(Database database) throws SQLException {
+        Session session = Shop.filled(database);
+        String query =
+                "select name, (select count(*) from visit v where v.pet_id = p.id) from pet p where owner_id = ?";
+        Session.Result first = session.query(query, 1);
+        Session.Result second = session.query(query, 2);
+        Watches watches = Watches.of(first.plan().watches());
+
+        Session.Written parent = session.write(
+                new Sql("insert into pet (owner_id) values (2)", List.of(List.of()), false, 0), watches, true);
+        Integer id =
+                Integer.valueOf(session.query("select max(id) from pet").rows().get(0));
+        Session.Written child = session.write(
+                new Sql("insert into visit (pet_id) values (?)", List.of(List.of(id)), false, 0), watches, true);
+
+        assertThat(first.isEvictedBy(parent.and(child))).isFalse();
+        assertThat(second.isEvictedBy(parent.and(child))).isTrue();
+        assertThat(first.isEvictedBy(child)).isTrue();
     }
 
     @ParameterizedTest

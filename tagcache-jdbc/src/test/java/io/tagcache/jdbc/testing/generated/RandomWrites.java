@@ -28,6 +28,29 @@ public final class RandomWrites {
         return template.finish(text, random.nextInt(8) == 0 ? 3 : 1, false, 0);
     }
 
+    /** Returns the inserts of a parent and of its child, for one transaction. The parent may be there already. */
+    public List<Sql> nextFamily() {
+        RandomSchema.Shape child = schema.tables.get(1 + random.nextInt(schema.tables.size() - 1));
+        Object id = child.parent().textKey() ? RandomSchema.value(random, child, "p") : 3 + random.nextInt(8);
+        Object childId = child.textKey() ? RandomSchema.value(random, child, "id") : 5 + random.nextInt(8);
+        String lenient = random.nextInt(3) > 0
+                ? "insert %s"
+                : schema.database.pick("insert %s", "insert %s on conflict do nothing", "insert ignore %s");
+        return List.of(
+                insertOf(child.parent(), lenient, id, RandomSchema.value(random, child.parent(), "p")),
+                insertOf(child, "insert %s", childId, id));
+    }
+
+    private Sql insertOf(RandomSchema.Shape into, String form, Object id, Object parent) {
+        List<Object> values =
+                List.of(id, parent, random.nextInt(3), random.nextInt(3), RandomSchema.value(random, into, "s"));
+        return new Sql(
+                form.formatted("into " + into.name() + " (id, p, a, b, s) values (?, ?, ?, ?, ?)"),
+                List.of(values),
+                false,
+                0);
+    }
+
     private String value(String column) {
         return template.value(table, column, !column.equals("id"));
     }
