@@ -26,6 +26,9 @@ public final class StatementTracker {
     private @Nullable Read read;
     private @Nullable WriteRun batch;
 
+    /** The last run, if it wrote in a transaction and was no batch. */
+    private @Nullable WriteRun lastWrite;
+
     /** The writes of the last run, while the database may still be making them. */
     private @Nullable PendingWrites streaming;
 
@@ -51,6 +54,7 @@ public final class StatementTracker {
                     session.database(), plan, sql, session.settings.all().values());
         }
         WriteRun write = plan.writes() ? new WriteRun(session, statement) : null;
+        lastWrite = transaction == null ? null : write;
         if (write != null) {
             write.add(plan, metadata, parameters);
         } else if (plan.locks()) {
@@ -114,9 +118,14 @@ public final class StatementTracker {
 
     /** Returns the read of the last run if it takes tags from its rows. Only the first result is given it. */
     public @Nullable Read takeRead() {
-        Read taken = read;
+        Read taken = read == null && lastWrite != null ? lastWrite.generatedKeys(true) : read;
         read = null;
         return taken != null && taken.wantsRows() ? taken : null;
+    }
+
+    /** Returns the read that wants the generated keys of the last run, if one does. */
+    public @Nullable Read takeGeneratedKeys() {
+        return lastWrite == null ? null : lastWrite.generatedKeys(false);
     }
 
     /** Adds a text to the batch, or the prepared statement with its parameters. */
@@ -139,6 +148,7 @@ public final class StatementTracker {
     /** A batch that fails is kept, since JDBC leaves it to the driver whether it is. */
     public @Nullable Object executeBatch(Call call) throws Throwable {
         WriteRun running = batch;
+        lastWrite = null;
         if (running == null) {
             return call.proceed();
         }

@@ -5,6 +5,7 @@ import io.tagcache.jdbc.internal.database.Metadata;
 import io.tagcache.jdbc.internal.rules.Control;
 import io.tagcache.jdbc.internal.rules.Parameters;
 import io.tagcache.jdbc.internal.rules.Plan;
+import io.tagcache.jdbc.internal.rules.Read;
 import io.tagcache.jdbc.internal.rules.Setting;
 import io.tagcache.jdbc.internal.rules.Watches;
 import io.tagcache.jdbc.internal.rules.Write;
@@ -73,6 +74,12 @@ final class WriteRun {
     private boolean isWatched(Plan added) {
         Watches watches = session.sessions.invalidator.watches();
         return !watches.isEmpty() && added.tablesWritten().stream().anyMatch(watches::watchesTable);
+    }
+
+    /** See {@link Write#generatedKeys}. */
+    @Nullable
+    Read generatedKeys(boolean returned) {
+        return write == null ? null : write.generatedKeys(returned);
     }
 
     Control control() {

@@ -9,6 +9,7 @@ import io.tagcache.jdbc.internal.link.OlderNodes;
 import io.tagcache.jdbc.internal.link.WatchList;
 import io.tagcache.jdbc.internal.report.Cause;
 import io.tagcache.jdbc.internal.report.SqlReport;
+import io.tagcache.jdbc.internal.rules.NewRows;
 import io.tagcache.jdbc.internal.rules.RowChange;
 import io.tagcache.jdbc.internal.rules.Tags;
 import io.tagcache.jdbc.internal.rules.Watches;
@@ -135,8 +136,10 @@ public final class Invalidator {
         }
         Set<String> tags = new LinkedHashSet<>();
         SqlReport.Eviction counted = report.newEviction();
+        NewRows inserted = new NewRows();
+        changes.forEach((change, cause) -> inserted.add(change));
         changes.forEach((change, cause) -> {
-            Set<String> ofChange = Tags.tagsOf(change, watches);
+            Set<String> ofChange = Tags.tagsOf(change, watches, inserted);
             tags.addAll(ofChange);
             counted.add(change, cause, ofChange);
             if (forOlderNodes) {
