@@ -11,6 +11,7 @@ import io.tagcache.testing.RedisServer;
 import io.tagcache.testing.ReleasedBuild;
 import java.util.List;
 import java.util.UUID;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -34,6 +35,7 @@ class RollingUpgradeCheck {
             for (String eviction : List.of("tag", "key", "put")) {
                 assertEvicts(eviction, released, current);
                 assertEvicts(eviction, current, released);
+                assertEvictsYoungEntry(eviction, released, current);
             }
             assertThat(current.call("read " + untouched + " reloaded")).isEqualTo("old");
             assertEvicts("clear", released, current);
@@ -83,15 +85,35 @@ class RollingUpgradeCheck {
 
             evictor.call(eviction + " " + id + " new");
 
+            if (eviction.equals("put")) {
+                awaitVersions(id);
+            }
             String ifLoaded = eviction.equals("put") ? "loaded" : "new";
             assertThat(other.call("read " + id + " " + ifLoaded)).as(eviction).isEqualTo("new");
         }
+    }
+
+    private static void assertEvictsYoungEntry(String eviction, NodeProcess released, NodeProcess current) {
+        String id = UUID.randomUUID().toString();
+        current.call("read " + id + " old");
+
+        released.call(eviction + " " + id + " new");
+
+        assertThat(current.call("read " + id + " new")).as(eviction).isEqualTo("new");
+    }
+
+    /** Version 0.1.0 may miss on an entry that is still young, which has a short life. */
+    private static void awaitVersions(String id) {
+        await().until(() -> Stream.of(RedisServer.shared(), RedisCluster.shared())
+                .anyMatch(redis -> redis.keys("*:e{*" + id + "*").stream()
+                        .anyMatch(entry -> redis.masterOf(entry).admin().ttl(entry) > 120)));
     }
 
     /** Returns the id of an entry that one node has loaded, and that the other has read often enough to have a near copy. */
     private static String sharedEntry(NodeProcess loader, NodeProcess reader) {
         String id = UUID.randomUUID().toString();
         loader.call("read " + id + " old");
+        awaitVersions(id);
         for (int i = 0; i < 3; i++) {
             assertThat(reader.call("read " + id + " reloaded")).isEqualTo("old");
         }
