@@ -243,9 +243,9 @@ public final class DerivedTags implements HitReader.Veto {
     }
 
     @Override
-    public boolean hides(Header header) {
+    public boolean hides(Header header, long now) {
         TagSource tags = source;
-        return tags != null && tags.hides(header);
+        return tags != null && tags.hides(header, now);
     }
 
     @Override

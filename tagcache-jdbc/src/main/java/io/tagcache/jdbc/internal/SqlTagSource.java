@@ -146,8 +146,8 @@ public final class SqlTagSource implements TagSource {
     }
 
     @Override
-    public boolean hides(Header header) {
-        return journals.hides(header) || callers.hides(header);
+    public boolean hides(Header header, long now) {
+        return journals.hides(header, now) || callers.hides(header);
     }
 
     @Override

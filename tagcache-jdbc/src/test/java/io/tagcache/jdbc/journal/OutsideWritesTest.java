@@ -167,6 +167,35 @@ class OutsideWritesTest {
     }
 
     @Test
+    void whatNoTriggerCanCoverIsNotCached() {
+        if (database == POSTGRESQL) {
+            db.outside.batchUpdate(
+                    "create table plain (n int) partition by list (n)",
+                    "create foreign data wrapper nowhere",
+                    "create server nowhere foreign data wrapper nowhere",
+                    "create materialized view uncovered as select 1 n");
+            soon().until(() -> triggersOn("plain") > 0);
+            db.outside.execute("create foreign table far partition of plain for values in (1) server nowhere");
+            soon().until(() -> triggersOn("plain") == 0);
+        } else {
+            db.outside.execute("create table uncovered (n int) engine = MyISAM");
+        }
+        Journaled.waitOneSecond();
+        hit(node, NAME);
+        Queries queries = node.bean(Queries.class);
+        for (int i = 0; i < 3; i++) {
+            assertThat(Queries.hits(queries, "select n from uncovered")).isFalse();
+            node.awaitFills();
+        }
+        assertThat(Journaled.report(node).get("uncovered").toString()).contains(".uncovered");
+    }
+
+    private int triggersOn(String table) {
+        return db.outside.queryForObject(
+                "select count(*) from information_schema.triggers where event_object_table = ?", Integer.class, table);
+    }
+
+    @Test
     void rowsThatAHungNodeHoldsAreEvictedByAnother() throws SQLException {
         try (Connection hung = DriverManager.getConnection(db.url)) {
             hung.setTransactionIsolation(Connection.TRANSACTION_READ_COMMITTED);

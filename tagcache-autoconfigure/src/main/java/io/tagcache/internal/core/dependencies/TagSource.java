@@ -18,8 +18,8 @@ public interface TagSource {
     /** Returns the tag that every entry with a derived tag has. */
     String commonTag();
 
-    /** Returns whether the calling thread must miss the entry. It is asked before each hit, and must be quick. */
-    boolean hides(Header header);
+    /** Returns whether the calling thread must miss the entry at a {@link System#nanoTime}. It is asked before each hit, and must be quick. */
+    boolean hides(Header header, long now);
 
     /** Returns false for an entry from the store that writes may have left stale. */
     boolean trusts(Header header);

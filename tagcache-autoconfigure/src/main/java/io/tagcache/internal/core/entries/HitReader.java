@@ -76,7 +76,7 @@ public final class HitReader {
         }
         long now = System.nanoTime();
         NearEntry entry = near.get(key, now);
-        if (entry == null || !entry.isYoungerThan(age, now) || veto.hides(entry.header())) {
+        if (entry == null || !entry.isYoungerThan(age, now) || veto.hides(entry.header(), now)) {
             return null;
         }
         return transaction != null && transaction.hides(key, entry.header()) ? null : entry;
@@ -171,7 +171,7 @@ public final class HitReader {
     /** A shared entry is decoded once, and an immutable value is then the same object for all its callers. */
     private @Nullable Hit decode(
             EntryKey key, Entry entry, boolean shared, @Nullable Stamp asOf, EntryPolicy policy, CallContext call) {
-        if (veto.hides(entry.header())) {
+        if (veto.hides(entry.header(), System.nanoTime())) {
             return miss(key, "its derived tags cannot vouch for it to this caller");
         }
         try {
@@ -252,7 +252,7 @@ public final class HitReader {
     public interface Veto {
 
         /** Returns whether this caller must miss the entry, wherever it was found. It must be quick. */
-        boolean hides(Header header);
+        boolean hides(Header header, long now);
 
         /** Returns false if an entry that came from Redis is to be replaced as if it had expired. */
         boolean trusts(Header header);

@@ -30,6 +30,7 @@ final class BesideHikari {
         copy.setMaximumPoolSize(1);
         copy.setMinimumIdle(1);
         copy.setLeakDetectionThreshold(0);
+        copy.setReadOnly(false);
         copy.setRegisterMbeans(false);
         copy.setMetricRegistry(null);
         copy.setMetricsTrackerFactory(null);

@@ -45,13 +45,21 @@ final class Installer {
     boolean work(Connection connection, Dialect dialect, Inventory inventory, boolean hasTables) {
         isRetrying = false;
         if (!hasTables || !inventory.isInstalled()) {
-            return attempt(connection, dialect, "the journal", dialect.install());
+            return attempt(connection, dialect, "install the journal", dialect.install());
         }
         long begun = System.nanoTime();
         boolean tried = false;
         for (JournalTable table : inventory.wanted()) {
             if (!table.isUpToDate() && System.nanoTime() - begun < TURN) {
-                tried |= attempt(connection, dialect, "the journal's triggers on " + table.name(), table.install());
+                tried |= attempt(
+                        connection, dialect, "install the journal's triggers on " + table.name(), table.install());
+            }
+        }
+        for (JournalTable table : inventory.tables()) {
+            // A trigger would fail the writes that reach a foreign partition.
+            if (table.obstacle() != null && !table.remove().isEmpty()) {
+                tried |= attempt(
+                        connection, dialect, "remove the journal's triggers from " + table.name(), table.remove());
             }
         }
         return tried;
@@ -70,12 +78,12 @@ final class Installer {
         try {
             dialect.alter(connection, statements);
             failures.remove(what);
-            logger.info("Installed " + what + ", in data source '" + dataSource + "'");
+            logger.info("Ran the SQL to " + what + ", in data source '" + dataSource + "'");
         } catch (SQLException e) {
             int count = last == null ? 1 : last.count + 1;
             failures.put(
                     what, new Failure(count, System.nanoTime() + (FIRST_PAUSE << Math.min(count - 1, MOST_DOUBLINGS))));
-            String message = "Could not install " + what + ", in data source '" + dataSource + "': " + e.getMessage();
+            String message = "Could not " + what + ", in data source '" + dataSource + "': " + e.getMessage();
             if (count == FAILURES_BEFORE_WARNING) {
                 logger.warn(message + ". It will be tried again. If the application's user does not own the tables,"
                         + " have their owner run the SQL of GET /actuator/tagcache/journal.");

@@ -137,7 +137,7 @@ final class Journal {
             disconnect();
         } else if (System.nanoTime() - announcedAt > ANNOUNCEMENT_PERIOD) {
             announcedAt = System.nanoTime();
-            known.announceReader(using.connection(), state == State.READ);
+            known.announceReader(using.connection(), state == State.READ && !isLongBehind());
         }
         return outcome.hasMore() ? 0 : state == State.MISSING ? PAUSE_AFTER_FAILURE : PAUSE;
     }

@@ -39,7 +39,8 @@ final class JournalEvictor {
 
     /** Returns what all the nodes that share entries have in common, or 0 while this one has no Redis. */
     long cacheId() {
-        return link.position().epoch();
+        DerivedTags cache = link.get();
+        return cache == null ? 0 : cache.catchUp().join().epoch();
     }
 
     /** Evicts all derived tags and all metadata, and returns whether that has reached Redis. */

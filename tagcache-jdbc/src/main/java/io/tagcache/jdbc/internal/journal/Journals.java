@@ -171,10 +171,10 @@ public final class Journals {
     }
 
     /** Returns whether an entry may have been outdated by a commit of more than a second ago. */
-    public boolean hides(Header header) {
+    public boolean hides(Header header, long now) {
         Presence known = presence;
         if (known == Presence.SOME) {
-            return System.nanoTime() - clearedAt >= Journal.MOST_LAG && Markers.isDerived(header);
+            return now - clearedAt >= Journal.MOST_LAG && Markers.isDerived(header);
         }
         return known == Presence.UNKNOWN && Markers.isJournaled(header);
     }

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param changedThrough the tables whose writes can change it without firing its own triggers
  * @param install the statements that give it today's triggers, whatever it has now
  * @param isUpToDate whether those statements would change nothing
- * @param remove the statements that drop its triggers, if the removal of the journal does not
+ * @param remove the statements that drop the triggers that it has
  */
 public record JournalTable(
         TableName name,

@@ -11,6 +11,7 @@ import java.util.Arrays;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
@@ -19,6 +20,7 @@ import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** The journal of MariaDB and MySQL: row triggers that name their table's columns. */
 final class MysqlDialect implements Dialect {
@@ -135,7 +137,7 @@ final class MysqlDialect implements Dialect {
         List<JournalTable> tables = new ArrayList<>();
         for (String each = unread.poll(); each != null; each = unread.poll()) {
             if (!digests.containsKey(each) && !SERVERS_OWN.contains(each)) {
-                digests.put(each, read(connection, each, tables, unread));
+                digests.put(each, read(connection, each, tables, unread, ignored));
             }
         }
         boolean isInstalled = !Sql.rows(
@@ -157,7 +159,12 @@ final class MysqlDialect implements Dialect {
     }
 
     /** Adds a schema's tables, and the schemas that its views and cascades lead to, and returns a digest of it. */
-    private String read(Connection connection, String of, List<JournalTable> tables, Deque<String> others)
+    private String read(
+            Connection connection,
+            String of,
+            List<JournalTable> tables,
+            Deque<String> others,
+            Predicate<String> ignored)
             throws SQLException {
         List<List<String>> found = Sql.rows(connection, """
                 select table_name, engine, create_time from information_schema.tables
@@ -195,7 +202,11 @@ final class MysqlDialect implements Dialect {
                             .map(key -> new TableName(key.get(1), key.get(2)))
                             .toList()));
         }
-        return Sql.digest(List.of(found, columns, triggers, cascades, views).toString());
+        return Sql.digest(Stream.of(found, columns, triggers, cascades, views)
+                .flatMap(List::stream)
+                .filter(row -> !ignored.test(row.get(0).toLowerCase(Locale.ROOT)))
+                .toList()
+                .toString());
     }
 
     private static Map<String, List<List<String>>> byTable(List<List<String>> rows) {

@@ -165,7 +165,8 @@ final class PostgresqlDialect implements Dialect {
                     if (!row.getBoolean(7)) {
                         tables.add(tableOf(name, row));
                     }
-                    return name + row.getString(8) + row.getString(6);
+                    boolean counts = !ignored.test(name.name().toLowerCase(Locale.ROOT));
+                    return counts ? name + row.getString(8) + row.getString(6) : "";
                 },
                 schemaName);
         boolean isInstalled = !Sql.rows(
@@ -175,7 +176,12 @@ final class PostgresqlDialect implements Dialect {
                         schemaName)
                 .isEmpty();
         return new Inventory(
-                seen, tables, isInstalled, true, Sql.digest(digests.toString()), ignored.or(ofExtensions::contains));
+                seen,
+                tables,
+                isInstalled,
+                true,
+                Sql.digest(String.join("", digests)),
+                ignored.or(ofExtensions::contains));
     }
 
     private JournalTable tableOf(TableName name, ResultSet row) throws SQLException {
@@ -219,7 +225,9 @@ final class PostgresqlDialect implements Dialect {
                 relatives,
                 install,
                 hasTriggers,
-                List.of());
+                texts(row, 5).stream()
+                        .map(trigger -> "drop trigger if exists " + quoted(trigger) + " on " + table)
+                        .toList());
     }
 
     private static List<String> texts(ResultSet row, int column) throws SQLException {

@@ -13,9 +13,9 @@ public record Scripts(String install, String remove) {
 
     public static Scripts of(Dialect dialect, Inventory inventory) {
         List<String> install = new ArrayList<>(dialect.install());
-        // A renamed table has taken its triggers along, whose names the table that replaces it needs.
-        inventory.wanted().stream()
-                .filter(table -> !table.hasTriggers())
+        // A renamed table has taken its triggers along, whose names the table that replaces it may need.
+        inventory.tables().stream()
+                .filter(table -> !table.hasTriggers() || table.obstacle() != null)
                 .forEach(table -> install.addAll(table.remove()));
         inventory.wanted().forEach(table -> install.addAll(table.install()));
         List<String> remove = new ArrayList<>();

@@ -1,10 +1,14 @@
-with journal as (
+with recursive journal as (
   select p.oid, p.xmin from pg_proc p join pg_namespace n on n.oid = p.pronamespace
   where n.nspname = ? and p.proname = 'tagcache_journal_write'
+), above_foreign as (
+  select inhparent as oid from pg_inherits join pg_foreign_table on ftrelid = inhrelid
+  union select inhparent from pg_inherits join above_foreign on above_foreign.oid = inhrelid
 )
 select s.nspname, c.relname,
   case when c.relkind = 'm' then 'it is a materialized view'
        when c.relkind = 'f' then 'it is a foreign table'
+       when c.oid in (select oid from above_foreign) then 'it has a foreign partition'
        when c.oid in (select srrelid from pg_subscription_rel) then 'logical replication writes to it'
        when not has_any_column_privilege(c.oid, 'select') and not exists (
            select from pg_trigger t join journal j on j.oid = t.tgfoid where tgrelid = c.oid) and not c.relispartition
