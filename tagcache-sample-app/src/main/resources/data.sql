@@ -15,4 +15,8 @@ insert into article (id, author_id, section, readers, headline, body) values
     (5, 2, 'City', 2600, 'Library book comes back 41 years late',
      'The book, a guide to time management, was left in the returns box overnight. The library has waived the fine and put it back on the shelf.');
 
-insert into bulletin (id, text) values (1, 'The ferry is running again after this morning''s fog.');
+insert into bulletin (board, text) values
+    (1, 'The market square is closed to cars on Saturday.'),
+    (1, 'Line 3 stops at the old station again.'),
+    (2, 'High tide is at a quarter past six.'),
+    (2, 'The ferry is running again after this morning''s fog.');

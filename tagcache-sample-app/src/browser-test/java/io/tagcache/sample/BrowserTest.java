@@ -24,7 +24,7 @@ class BrowserTest extends InBrowser {
 
     @BeforeEach
     void warmTheCache() {
-        useScreen(1280, 1000);
+        useScreen(1280, 1300);
         browser.get(NODES[0]);
         browser.get(NODES[0]);
         assertThat(reloaded()).isEmpty();
@@ -43,7 +43,7 @@ class BrowserTest extends InBrowser {
         submit("#rename", "Science and nature desk");
 
         assertThat(reloaded()).containsExactly("story", "author", "most-read");
-        assertThat(text("#notice")).contains("author:1", "3 of 5 blocks reloaded");
+        assertThat(text("#notice")).contains("author:1", "reloaded 3 of 6 blocks");
         assertThat(text("#story .byline")).isEqualTo("By Science and nature desk");
         assertThat(all("#story .tag.inherited"))
                 .extracting(WebElement::getText)
@@ -74,6 +74,103 @@ class BrowserTest extends InBrowser {
     }
 
     @Test
+    void aPostReloadsItsOwnListAndThePageSaysWhyTheOtherSurvived() throws IOException {
+        useScreen(1280, 600);
+        submit("#post-1", "The bridge is open");
+
+        assertThat(reloaded()).containsExactly("board-1");
+        assertThat(text("#board-1 .bulletin")).isEqualTo("The bridge is open");
+        assertThat(typed("#post-1")).isEmpty();
+        assertThat(text("#board-1 .why"))
+                .contains("where board = 1", "insert into bulletin", "Both statements have the tag");
+        assertThat(text("#board-2 .why")).contains("where board = 2", "values (1, …)", "Still cached.");
+        assertThat(texts("#notice .tag")).isNotEmpty().isSubsetOf(texts("#board-1 .xray .tag"));
+        assertThat(isInView("#board-1")).isTrue();
+        useScreen(1280, 1300);
+        screenshot("posted");
+    }
+
+    @Test
+    void savingOneFieldKeepsTheDraftsInTheOthers() {
+        submit("#rename", "n".repeat(101));
+        type("#post-2", "A draft bulletin");
+        submit("#edit", "Comet  is back");
+
+        assertThat(typed("#edit")).isEqualTo("Comet is back");
+        assertThat(typed("#rename")).isEqualTo("n".repeat(101));
+        assertThat(typed("#post-2")).isEqualTo("A draft bulletin");
+    }
+
+    @Test
+    void aSaveWhileOfflineKeepsEveryDraftAndCanBeTriedAgain() {
+        type("#rename", "A draft name");
+        type("#edit", "Comet is late");
+        goOffline(true);
+        try {
+            find("#edit button").click();
+            eventually(() -> assertThat(text("#edit #failure")).contains("cannot be reached"));
+        } finally {
+            goOffline(false);
+        }
+        assertThat(browser.manage().logs().get("browser").getAll())
+                .allMatch(entry -> entry.getMessage().contains("ERR_INTERNET_DISCONNECTED"));
+
+        click("#edit button");
+
+        assertThat(text("#story h3")).isEqualTo("Comet is late");
+        assertThat(typed("#rename")).isEqualTo("A draft name");
+        assertThat(all("#failure")).isEmpty();
+    }
+
+    @Test
+    void missesThatSomeoneElseCausedAreNotCreditedToAPost() {
+        RestClient.create()
+                .delete()
+                .uri(NODES[1] + "/actuator/tagcache?tag=article:3&tag=most-read")
+                .retrieve()
+                .toBodilessEntity();
+
+        submit("#post-2", "Fog again");
+
+        assertThat(reloaded()).containsExactly("front", "most-read", "board-2");
+        assertThat(text("#notice"))
+                .contains("Your change reloaded 1 of 6 blocks", "2 more reloaded for another reason");
+    }
+
+    @Test
+    void theFocusStaysWhereItWasAfterASaveByKeyboard() {
+        awaitNextPage(() -> find("#bulletin-2").sendKeys("Calm seas", Keys.ENTER));
+        assertThat(browser.switchTo().activeElement()).isEqualTo(find("#bulletin-2"));
+
+        for (String button : List.of("#rename button", "#front .tag[value='article:3']")) {
+            awaitNextPage(() -> find(button).sendKeys(Keys.ENTER));
+            assertThat(browser.switchTo().activeElement()).isEqualTo(find(button));
+        }
+    }
+
+    @Test
+    void aNameInArabicLeavesTheTextBesideItInOrder() throws IOException {
+        submit("#rename", "مكتب العلوم");
+
+        // Left to itself, the number of readers would join the name's run of text, and be drawn to its left.
+        assertThat(browser.executeScript("""
+                const texts = document.createTreeWalker(arguments[0], NodeFilter.SHOW_TEXT);
+                const left = {};
+                while (texts.nextNode()) {
+                  for (const word of ['مكتب', '18,400']) {
+                    const at = texts.currentNode.data.indexOf(word);
+                    if (at < 0) continue;
+                    const range = document.createRange();
+                    range.setStart(texts.currentNode, at);
+                    range.setEnd(texts.currentNode, at + word.length);
+                    left[word] = range.getBoundingClientRect().left;
+                  }
+                }
+                return left['مكتب'] < left['18,400'];""", find("#most-read .byline"))).isEqualTo(true);
+        screenshot("arabic");
+    }
+
+    @Test
     void aStampedeMakesOneLoad() throws IOException {
         click("#stampede button");
 
@@ -96,6 +193,7 @@ class BrowserTest extends InBrowser {
 
     @Test
     void backAfterASaveShowsTheNewHeadline() {
+        browser.get(NODES[0] + "/articles/1");
         submit("#edit", "Comet seen again");
         browser.navigate().back();
 
@@ -169,10 +267,7 @@ class BrowserTest extends InBrowser {
         click("#front li:nth-child(2) a");
 
         assertThat(text("#story h3")).startsWith("Night trams");
-        assertThat(browser.executeScript(
-                        "const box = arguments[0].getBoundingClientRect(); return box.top >= 0 && box.bottom <= innerHeight",
-                        find("#story h3")))
-                .isEqualTo(true);
+        assertThat(isInView("#story h3")).isTrue();
     }
 
     @Test
@@ -185,7 +280,7 @@ class BrowserTest extends InBrowser {
 
     @Test
     void thePageFitsAPhone() throws IOException {
-        useScreen(375, 2600);
+        useScreen(375, 3400);
 
         assertThat(browser.executeScript("return document.documentElement.scrollWidth <= innerWidth"))
                 .isEqualTo(true);
@@ -200,10 +295,14 @@ class BrowserTest extends InBrowser {
                 .toList();
     }
 
+    private static List<String> texts(String selector) {
+        return all(selector).stream().map(WebElement::getText).toList();
+    }
+
     private static void assertRefused(String form, String text, String reason) {
         submit(form, text);
         assertThat(text(form + " #refusal")).isEqualTo(reason);
-        assertThat(find(form + " input").getDomProperty("value")).isEqualTo(text);
+        assertThat(typed(form)).isEqualTo(text);
     }
 
     private static double evictions() {

@@ -59,21 +59,45 @@ abstract class InBrowser {
                 Map.of("width", width, "height", height, "deviceScaleFactor", 1, "mobile", false));
     }
 
+    static void goOffline(boolean offline) {
+        browser.executeCdpCommand("Network.enable", Map.of());
+        browser.executeCdpCommand(
+                "Network.emulateNetworkConditions",
+                Map.of("offline", offline, "latency", 0, "downloadThroughput", -1, "uploadThroughput", -1));
+    }
+
     static void submit(String form, String text) {
+        type(form, text);
+        click(form + " button");
+    }
+
+    static void type(String form, String text) {
         WebElement field = find(form + " input");
         field.clear();
         field.sendKeys(text);
-        click(form + " button");
+    }
+
+    static String typed(String form) {
+        return find(form + " input").getDomProperty("value");
+    }
+
+    static boolean isInView(String selector) {
+        return browser.executeScript(
+                        "const box = arguments[0].getBoundingClientRect(); return box.top >= 0 && box.bottom <= innerHeight",
+                        find(selector))
+                .equals(true);
     }
 
     static void click(String selector) {
         awaitNextPage(find(selector)::click);
     }
 
+    /** Waits until a new page has been loaded, or this one renewed in place. */
     static void awaitNextPage(Runnable leave) {
-        browser.executeScript("window.left = true");
+        browser.executeScript("document.querySelector('h1').left = true");
         leave.run();
-        eventually(() -> assertThat(browser.executeScript("return !window.left && document.readyState == 'complete'"))
+        eventually(() -> assertThat(browser.executeScript(
+                        "return !document.querySelector('h1').left && document.readyState == 'complete'"))
                 .isEqualTo(true));
     }
 

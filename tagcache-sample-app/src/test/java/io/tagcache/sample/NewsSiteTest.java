@@ -67,13 +67,13 @@ class NewsSiteTest {
     }
 
     @Test
-    void aWriteWithNoAnnotationReloadsTheBlockWhoseTagsAreDerived() {
-        assertThat(site.get("/").getBody()).contains("value=\"sql:bulletin:1\"");
+    void aWriteWithNoAnnotationReloadsTheListThatItJoinsAndNoOther() {
+        send(HttpMethod.POST, "/articles/1/boards/2?text=Storm", ownOrigin());
 
-        send(HttpMethod.POST, "/articles/1/bulletin?text=Storm", ownOrigin());
-
-        assertThat(site.misses()).containsExactly("bulletin");
-        assertThat(site.get("/").getBody()).contains("<p>Storm</p>");
+        assertThat(site.misses()).containsExactly("board-2");
+        assertThat(site.get("/").getBody()).contains("<bdi>Storm</bdi>");
+        assertThat(send(HttpMethod.POST, "/articles/1/boards/3?text=Storm", ownOrigin()))
+                .isEqualTo(404);
         assertThat(site.json("/actuator/tagcache", "$.derivedTags.tables[0].table"))
                 .isEqualTo("bulletin");
     }
@@ -230,7 +230,7 @@ class NewsSiteTest {
                         .equals("DEGRADED"));
 
         assertThat(site.json("/actuator/health", "$.status")).isEqualTo("UP");
-        await().atMost(Site.PATIENCE).until(() -> site.misses().size() == 5);
+        await().atMost(Site.PATIENCE).until(() -> site.misses().size() == 6);
         assertThat(site.get("/").getBody()).contains("Redis is down");
     }
 

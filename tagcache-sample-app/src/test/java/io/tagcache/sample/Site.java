@@ -87,7 +87,7 @@ final class Site implements AutoCloseable {
         if (page.getStatusCode().isError()) {
             throw new AssertionError(page);
         }
-        return Pattern.compile("<section id=\"([a-z-]+)\" class=\"miss\"")
+        return Pattern.compile("<section id=\"([a-z0-9-]+)\" class=\"miss")
                 .matcher(page.getBody())
                 .results()
                 .map(block -> block.group(1))

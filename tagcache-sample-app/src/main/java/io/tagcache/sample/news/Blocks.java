@@ -4,7 +4,7 @@ import io.tagcache.annotation.CacheTagged;
 import java.util.List;
 import org.springframework.stereotype.Service;
 
-/** The five blocks of the page. Each gets its tags in another way. */
+/** The five kinds of block on the page. Each gets its tags in another way. */
 @Service
 public class Blocks {
 
@@ -56,12 +56,10 @@ public class Blocks {
                         order by readers desc limit 3""").query(Ranked.class).list();
     }
 
-    /** No tags are written at all. They are derived from the query. */
+    /** No tags are written at all. They are derived from the query, so a post on another board leaves this list cached. */
     @CacheTagged
-    public String bulletin() {
-        return database.sql("select text from bulletin where id = 1")
-                .query(String.class)
-                .single();
+    public List<String> bulletins(int board) {
+        return database.sql(Bulletins.QUERY).param(board).query(String.class).list();
     }
 
     public record AuthorBox(long id, String name, String beat, int stories) {}

@@ -6,11 +6,15 @@ import io.tagcache.sample.news.Authors;
 import io.tagcache.sample.news.Blocks;
 import io.tagcache.sample.news.Bulletins;
 import io.tagcache.sample.xray.CacheEndpoint;
+import io.tagcache.sample.xray.Effect;
 import io.tagcache.sample.xray.Probe;
 import io.tagcache.sample.xray.Stampede;
 import io.tagcache.sample.xray.XRay;
 import jakarta.servlet.http.HttpServletResponse;
 import jakarta.validation.Valid;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
 import org.springframework.http.HttpHeaders;
 import org.springframework.stereotype.Controller;
 import org.springframework.ui.Model;
@@ -76,11 +80,20 @@ class PageController {
     String page(@PathVariable long id, Model model) {
         XRay.Block<Blocks.Story> story = xray.of("story", id, () -> blocks.story(id));
         long authorId = story.value().author().id();
-        model.addAttribute("story", story)
-                .addAttribute("author", xray.of("authorBox", authorId, () -> blocks.authorBox(authorId)))
-                .addAttribute("front", xray.of("frontPage", "", blocks::frontPage))
-                .addAttribute("mostRead", xray.of("mostRead", "", blocks::mostRead))
-                .addAttribute("bulletin", xray.of("bulletin", "", blocks::bulletin))
+        Map<String, XRay.Block<?>> shown = new LinkedHashMap<>();
+        shown.put("story", story);
+        shown.put("author", xray.of("authorBox", authorId, () -> blocks.authorBox(authorId)));
+        shown.put("front", xray.of("frontPage", "", blocks::frontPage));
+        shown.put("mostRead", xray.of("mostRead", "", blocks::mostRead));
+        shown.put("city", xray.of("bulletins", 1, () -> blocks.bulletins(1)));
+        shown.put("harbour", xray.of("bulletins", 2, () -> blocks.bulletins(2)));
+        if (model.getAttribute("evicted") instanceof String[] evicted) {
+            model.addAttribute("effect", new Effect(List.of(evicted), List.copyOf(shown.values())));
+        }
+        model.addAllAttributes(shown)
+                .addAttribute("blocks", shown.values())
+                .addAttribute("query", Bulletins.QUERY)
+                .addAttribute("insert", Bulletins.INSERT)
                 .addAttribute("cache", endpoint.overview())
                 .addAttribute("nodes", nodes.all())
                 .addAttribute("id", id);
@@ -102,9 +115,11 @@ class PageController {
                 () -> authors.rename(articles.article(id).authorId(), name.text()));
     }
 
-    @PostMapping("/articles/{id}/bulletin")
-    String postBulletin(@Valid Line text, Errors errors, RedirectAttributes next) {
-        return change("bulletin-text", text, errors, next, () -> bulletins.post(text.text()));
+    @PostMapping("/articles/{id}/boards/{board:[12]}")
+    String postBulletin(@PathVariable int board, @Valid Line text, Errors errors, RedirectAttributes next) {
+        next.addFlashAttribute("postedTo", board);
+        return change("bulletin-" + board, text, errors, next, () -> bulletins.post(board, text.text())) + "#board-"
+                + board;
     }
 
     @PostMapping("/articles/{id}/evict")
@@ -124,7 +139,7 @@ class PageController {
                     .addFlashAttribute("refusedText", line.text())
                     .addFlashAttribute("refusal", errors.getAllErrors().get(0).getDefaultMessage());
         } else {
-            next.addFlashAttribute("evicted", probe.evictedBy(change));
+            next.addFlashAttribute("evicted", probe.evictedBy(change).toArray(String[]::new));
         }
         return BACK;
     }
