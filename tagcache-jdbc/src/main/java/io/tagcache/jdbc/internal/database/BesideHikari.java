@@ -32,8 +32,12 @@ final class BesideHikari {
         copy.setLeakDetectionThreshold(0);
         copy.setReadOnly(false);
         copy.setRegisterMbeans(false);
-        copy.setMetricRegistry(null);
-        copy.setMetricsTrackerFactory(null);
+        // Hikari refuses either setter while the other's value is set.
+        if (copy.getMetricRegistry() != null) {
+            copy.setMetricRegistry(null);
+        } else {
+            copy.setMetricsTrackerFactory(null);
+        }
         copy.setHealthCheckRegistry(null);
         ProxyFactory proxy = new ProxyFactory(Connection.class, (MethodInterceptor) call -> {
             try {
