@@ -22,6 +22,7 @@ import java.util.stream.IntStream;
 import org.HdrHistogram.ConcurrentHistogram;
 import org.HdrHistogram.Histogram;
 import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.context.annotation.Import;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.SingleConnectionDataSource;
 import org.springframework.util.Assert;
@@ -81,7 +82,7 @@ public final class JournalRows {
 
     private ConfigurableApplicationContext startNode() {
         return servers.withTagcache(
-                Revisions.Application.class, servers.postgres.url(WITH), "tagcache.jdbc.journal.install=true");
+                Application.class, servers.postgres.url(WITH), "tagcache.jdbc.journal.install=true");
     }
 
     private void quietWrites() {
@@ -221,4 +222,7 @@ public final class JournalRows {
     private static void pause(Duration duration) {
         LockSupport.parkNanos(duration.toNanos());
     }
+
+    @Import({JdbcApplication.class, Revisions.class})
+    static class Application {}
 }

@@ -3,7 +3,6 @@ package io.tagcache.benchmarks.sql;
 import io.tagcache.annotation.CacheTagged;
 import java.util.Objects;
 import java.util.concurrent.atomic.LongAdder;
-import org.springframework.context.annotation.Import;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.stereotype.Component;
 
@@ -28,7 +27,4 @@ public class Revisions {
     public long loads() {
         return loads.sum();
     }
-
-    @Import({JdbcApplication.class, Revisions.class})
-    static class Application {}
 }
