@@ -105,7 +105,7 @@ final class StatementProxy extends JdbcProxy<Statement> {
         if (!(result instanceof ResultSet rows)) {
             return result;
         } else if (lastResult == null || lastResult.target != rows) {
-            Read read = ofQuery ? tracker.takeRead() : null;
+            Read read = ofQuery ? tracker.takeRead() : tracker.takeGeneratedKeys();
             lastResult = new ResultSetProxy(rows, self, tracker, read);
         }
         return lastResult.proxy;

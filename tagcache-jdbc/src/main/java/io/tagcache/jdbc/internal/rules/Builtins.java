@@ -27,7 +27,7 @@ final class Builtins {
     /** Words that stand before a parenthesis and are no calls, and functions of their arguments or of the session's settings. */
     private static final Set<String> HARMLESS = Nodes.words("""
             select join lateral having union intersect except limit offset fetch next only set into returning return if elsif
-            elseif while until loop do conflict key index top materialized rollup cube sets grouping match query perform
+            elseif while until loop do conflict key index top materialized rollup cube sets grouping match query perform of
             char character varchar varchar2 nchar nvarchar numeric number decimal dec float double int integer bigint smallint
             tinyint bit varbinary datetime timestamptz enum
             cast convert try_cast treat coalesce nullif ifnull nvl nvl2 decode iif greatest least casewhen
@@ -55,6 +55,9 @@ final class Builtins {
             st_asgeojson st_srid mbrcontains similarity word_similarity crosstab_hash
             version h2version database schema user current_database current_schemas current_catalog current_role system_user
             current_setting db_name schema_name sleep pg_sleep pg_sleep_for pg_typeof pg_column_size pg_size_pretty""");
+
+    /** MySQL's families of functions for geometry and JSON, which its catalogue does not list. */
+    private static final Pattern HARMLESS_FAMILIES = Pattern.compile("(st_|mbr|json_)\\w+");
 
     /** The words and functions whose value depends on the time, or on chance. */
     static final Set<String> CLOCK_WORDS = Nodes.words("""
@@ -89,6 +92,10 @@ final class Builtins {
         LOCKS,
         WRITES,
         UNKNOWN
+    }
+
+    static boolean isOfHarmlessFamily(String function) {
+        return HARMLESS_FAMILIES.matcher(function).matches();
     }
 
     static Behaviour of(String function, List<Node> arguments) {

@@ -23,6 +23,10 @@ final class Commands {
     private static final Set<String> CHARACTERISTICS = Nodes.words(
             "work transaction tran isolation level read write only committed uncommitted repeatable serializable not deferrable with consistent snapshot ,");
 
+    /** Flyway sets the first together with another setting on every start, which switches nothing. */
+    private static final Set<String> FOREIGN_KEY_SWITCHES =
+            Nodes.words("foreign_key_checks referential_integrity session_replication_role");
+
     /** H2's way to ask for these. Flyway does on every start. */
     private static final Set<String> HARMLESS_CALLS =
             Nodes.words("schema database identity scope_identity current_schema h2version");
@@ -58,21 +62,25 @@ final class Commands {
         Node verb =
                 nodes.get(0).kind() == Node.Kind.GROUP ? Nodes.at(nodes.get(0).children(), 0) : nodes.get(0);
         effects.changesSchema |= Nodes.anywhere(nodes, node -> node.isAny(DDL));
-        Nodes.anywhere(nodes, node -> {
-            if (node.isName()
-                    && !verb.isAny(DDL)
-                    && !schema.routines(node.name()).isEmpty()) {
-                // A procedure may change settings, as one that picks a tenant does.
+        if (!verb.isAny(DDL)) {
+            findSettings(nodes);
+        }
+        // The body of a routine has BEGIN in it too, and a sequence has START.
+        return !verb.is("create") && !verb.is("alter") && Nodes.anywhere(nodes, node -> node.isAny(BEGINNING))
+                ? Control.MAY_BEGIN
+                : Control.MAY_COMMIT;
+    }
+
+    /** A procedure may change settings, as one that picks a tenant does. */
+    private void findSettings(List<Node> part) {
+        for (Node node : part) {
+            if (node.isName() && !schema.routines(node.name()).isEmpty()) {
                 Effects called = new Effects(schema);
                 called.call(node.name(), List.of());
                 effects.settings.addAll(called.settings);
             }
-            return false;
-        });
-        // The body of a routine has BEGIN in it too.
-        return !verb.is("create") && Nodes.anywhere(nodes, node -> node.isAny(BEGINNING))
-                ? Control.MAY_BEGIN
-                : Control.MAY_COMMIT;
+            findSettings(node.children());
+        }
     }
 
     /** What a statement that ends a transaction on MySQL and H2 does here. */
@@ -145,9 +153,13 @@ final class Commands {
     private @Nullable Control set(List<Node> rest) {
         if (cursor.peek().is("statement")
                 || cursor.peek().is("global")
-                || cursor.peek().is("password")
-                || cursor.peek().is("referential_integrity")) {
+                || cursor.peek().is("password")) {
             return null;
+        } else if (Nodes.indexOf(rest, ",") < 0
+                && rest.stream().anyMatch(node -> FOREIGN_KEY_SWITCHES.contains(node.name()))) {
+            // The tags trust foreign keys, so what was cached while they were off goes when they are on again.
+            effects.writeAnything("it switches the checks of foreign keys");
+            return commitsImplicitly();
         } else if (Nodes.anywhere(rest, node -> node.kind() == Node.Kind.GROUP)) {
             new Code(effects, Code.Kind.UNPARSED, "it may write").scan(rest);
         }

@@ -208,7 +208,7 @@ final class Effects {
     void call(String function, List<Node> arguments) {
         Set<Routine> routines = schema.routines(function);
         Builtins.Behaviour known = Builtins.of(function, arguments);
-        if (routines.isEmpty()) {
+        if (routines.isEmpty() && !(schema.dialect() == Dialect.MYSQL && Builtins.isOfHarmlessFamily(function))) {
             callBuiltIn(function, known, arguments);
         }
         for (Routine routine : routines) {

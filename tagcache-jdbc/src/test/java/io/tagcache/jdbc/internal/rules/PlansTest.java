@@ -100,6 +100,9 @@ class PlansTest {
                 *  | nothing                         | set local statement_timeout = 5
                 P  | nothing                         | set application_name = 'create-order'
                 *  | nothing                         | rollback to savepoint a
+                M  | writes anything, MAY_COMMIT     | set foreign_key_checks = 1
+                M  | nothing                         | SET foreign_key_checks=?, sql_safe_updates=?
+                M  | reads t                         | select st_area(a), json_pretty(b) from t
                 HM | locks, MAY_COMMIT               | lock tables t write
                 *  | MAY_BEGIN                       | set autocommit = 0
                 *  | MAY_BEGIN                       | commit and chain
