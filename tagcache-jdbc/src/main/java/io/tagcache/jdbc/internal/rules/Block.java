@@ -121,10 +121,13 @@ final class Block {
     private void makeJoinsInner() {
         for (int i = uses.size() - 1; i >= 0 && !irregularJoins; i--) {
             Use use = uses.get(i);
-            if (use.optional && !use.grouped && filters.stream().anyMatch(filter -> filter.needsRowOf(use))) {
-                use.optional = false;
+            if (use.optional && filters.stream().anyMatch(filter -> filter.needsRowOf(use))) {
                 filters.addAll(use.on);
-                use.on = List.of();
+                for (Use member : use.group) {
+                    member.optional = false;
+                    member.on = List.of();
+                    member.group = List.of();
+                }
             }
         }
     }

@@ -72,7 +72,7 @@ final class Joins {
         for (Use use : added) {
             block.irregularJoins |= use.optional;
             use.optional = true;
-            use.grouped = added.size() > 1;
+            use.group = added;
         }
         conditions
                 .subList(firstCondition, conditions.size())

@@ -187,7 +187,8 @@ final class ResultRules {
             boolean byKey = table.key().equals(List.of(column));
             Watch watch = Watch.of(table, byKey, byKey ? List.of() : List.of(column.name()), use.orAll(use.used));
             boolean exists = ForeignKeys.references(join.other(), join.own());
-            boolean nullHidesValue = other == null && use.optional && !(exists && use.on.size() == 1 && !use.grouped);
+            boolean nullHidesValue =
+                    other == null && use.optional && !(exists && use.on.size() == 1 && use.group.size() == 1);
             Set<Use> followers = use.block == top ? followers(use, join) : null;
             if (followers != null) {
                 boolean ordered = decidesOrder(followers);
@@ -254,10 +255,7 @@ final class ResultRules {
     /** Returns whether an inner join finds a row for every row of its other side. */
     private static boolean alwaysMatches(Use.Join join) {
         Column from = join.other().column();
-        return from != null
-                && !from.nullable()
-                && !join.other().use().optional
-                && ForeignKeys.references(join.other(), join.own());
+        return from != null && !from.nullable() && ForeignKeys.references(join.other(), join.own());
     }
 
     /** In a query with groups, any aggregate in the order may count a follower's rows. */
@@ -275,7 +273,7 @@ final class ResultRules {
     private boolean isToOne(Use use) {
         Table table = use.table;
         return table != null
-                && !use.grouped
+                && use.group.size() <= 1
                 && use.joins(use.optional ? use.on : top.filters).stream()
                         .anyMatch(join -> table.isUniqueBy(Set.of(join.own().name()))
                                 && (use.optional || ForeignKeys.references(join.other(), join.own())));

@@ -37,10 +37,11 @@ final class Use {
     /** Whether something that the query does not show hides some of the table's rows, as row security does. */
     boolean filtered;
 
-    /** Whether it is on the right of a left join, and whether it shares that place with others. */
+    /** Whether it is on the right of a left join. */
     boolean optional;
 
-    boolean grouped;
+    /** The uses that share that place in parentheses, with this one. */
+    List<Use> group = List.of();
 
     /** The conjuncts of that left join. */
     List<Conjunct> on = List.of();

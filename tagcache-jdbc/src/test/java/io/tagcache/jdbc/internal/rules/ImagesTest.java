@@ -66,6 +66,20 @@ class ImagesTest {
 
     @ParameterizedTest
     @MethodSource("databases")
+    void aBatchHasNoneIfOneRunDecidesWhichRowsTheNextFinds(Database database) {
+        Session session = Shop.on(database);
+        Write batch =
+                session.plans.of("update pet set weight = ? where weight = ?").write();
+        Watches watches = watchesOf(session, "select * from pet where owner_id = 1");
+
+        batch.add(Session.parameters(List.of(2, 1)));
+        assertThat(batch.wantsImages(watches, true)).isTrue();
+        batch.add(Session.parameters(List.of(3, 2)));
+        assertThat(batch.wantsImages(watches, true)).isFalse();
+    }
+
+    @ParameterizedTest
+    @MethodSource("databases")
     void aRowThatCameToMeetTheConditionMakesTheImagesUntrusted(Database database) throws SQLException {
         Session session = Shop.filled(database);
         String sql = "update pet set name = 'x' where weight > 8";

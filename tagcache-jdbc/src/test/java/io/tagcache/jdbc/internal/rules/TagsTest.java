@@ -86,6 +86,29 @@ class TagsTest {
         }
     }
 
+    /** These have several right results, so a test against the database cannot tell a stale one. */
+    static Stream<Object[]> hiddenRowsCount() {
+        return Shop.cases("""
+                * | select distinct p.owner_id, o.name from pet p left join owner o on o.id = p.owner_id and o.visits = p.weight order by p.owner_id limit 1 offset 1 | update owner set visits = 5 where id = 1
+                * | select distinct o.id, o.visits * p.weight from owner o, pet p order by o.id limit 1 offset 1 | update owner set visits = 5 where id = 1
+                M | select o.id, count(p.id) from owner o left join pet p on p.owner_id = o.id | insert into pet (owner_id) values (2)
+                """);
+    }
+
+    @ParameterizedTest
+    @MethodSource("hiddenRowsCount")
+    void rowsThatAreMergedWithOthersStillCount(Database database, String query, String write) throws SQLException {
+        Session session = Shop.filled(database);
+        Session.Result read = session.query(query);
+
+        Session.Written written = session.write(
+                new Sql(write, List.of(List.of()), false, 0),
+                Watches.of(read.plan().watches()),
+                true);
+
+        assertThat(read.isEvictedBy(written)).as("%s", read).isTrue();
+    }
+
     @ParameterizedTest
     @MethodSource("databases")
     void theChildrenOfANewRowConcernOnlyThoseWhomThatRowDoes(Database database) throws SQLException {

@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import java.util.function.Supplier;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -15,6 +16,24 @@ import java.util.stream.Stream;
 public final class RandomQueries {
 
     private static final List<String> COLUMNS = List.of("id", "p", "a", "b", "s", "w");
+
+    /**
+     * Queries that just miss a rule, which chance alone seldom makes. The table of {@code c} refers to that of {@code p},
+     * and that to {@code g}'s. {@code #} is a number, and {@code $} a key of {@code p}.
+     */
+    private static final List<String> BORDERLINE = """
+        select c.id, p.id, p.b from {c} left join {p} on p.id = c.p and p.a = #
+        select c.id, p.b from {c} left join {p} on p.id = $
+        select c.b from {p} join {c} on c.a = p.a where p.id in ($, $)
+        select c.id, p.id from {c} join {p} on p.id = c.p join {g} on g.id = p.p
+        select p.id, c.b from {p} left join {c} on c.p = p.id order by c.b desc, p.id, c.id
+        select p.id, count(*) from {p} left join {c} on c.p = p.id group by p.id having count(*) > 1
+        select p.id, count(*) n from {p} left join {c} on c.p = p.id group by p.id order by n desc, p.id limit 1
+        select p.id, count(*) over () from {p} left join {c} on c.p = p.id order by p.id limit 1
+        select p.s, p.b from {p} where p.a <> # order by p.a, p.id limit 3
+        select p.b, (select count(*) from {c} where c.p = p.id) from {p} where p.a = #
+        select c.b from {p} join {c} on c.p = p.id where p.b = #
+        select c.b from {p} join {c} on c.p = p.id""".lines().toList();
 
     private final RandomSchema schema;
     private final Random random;
@@ -40,6 +59,9 @@ public final class RandomQueries {
     public Sql next() {
         template = new Template(random);
         aliases = 0;
+        if (chance(4)) {
+            return borderline();
+        }
         List<Alias> from = new ArrayList<>(List.of(new Alias("x" + aliases++, any(schema.tables), true)));
         List<String> where = new ArrayList<>();
         StringBuilder sql = new StringBuilder(" from ").append(source(from.get(0)));
@@ -64,6 +86,24 @@ public final class RandomQueries {
                 yield template.finish(chance(10) ? union : select, 1, false, 0);
             }
         };
+    }
+
+    private Sql borderline() {
+        String text = any(BORDERLINE);
+        RandomSchema.Shape child = schema.tables.get(text.contains("{g}") ? 2 : pick(1, 2));
+        RandomSchema.Shape parent = child.parent();
+        if (text.contains("{g}") && parent.parent() == null) {
+            return borderline();
+        }
+        String sql = Pattern.compile("[#$]|\\{.}").matcher(text).replaceAll(part -> switch (part.group()) {
+            case "#" -> template.value(parent, "a", false);
+            case "$" -> template.value(parent, "id", false);
+            case "{c}" -> child.name() + " c";
+            case "{p}" -> parent.name() + " p";
+            default -> parent.parent().name() + " g";
+        });
+        boolean ordered = text.contains("order by");
+        return template.finish(sql, 1, ordered, ordered && !text.contains("limit") ? 1 : 0);
     }
 
     /** Adds a join, and returns whether the first table may now be missing from a row. */

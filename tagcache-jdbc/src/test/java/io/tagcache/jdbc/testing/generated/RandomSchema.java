@@ -102,7 +102,7 @@ public final class RandomSchema {
                 "b int",
                 "s " + textType
                         + (table.uniqueText
-                                ? pick(random, " unique", " not null unique")
+                                ? (nullable ? " unique" : " not null unique")
                                 : pick(random, "", " default 'a'")),
                 "w int"
                         + (table.computed
@@ -114,7 +114,7 @@ public final class RandomSchema {
                     + pick(
                             random,
                             "",
-                            "",
+                            " on update cascade",
                             " on delete cascade",
                             " on update cascade",
                             nullable ? " on delete set null" : ""));
@@ -126,10 +126,12 @@ public final class RandomSchema {
                     .formatted(
                             name,
                             first(table, "id", row),
-                            first(table, "p", 1 + random.nextInt(4)),
+                            nullable && row == 2 ? null : first(table, "p", 1 + random.nextInt(4)),
                             random.nextInt(3),
                             random.nextInt(3),
-                            first(table, "s", table.uniqueText ? row : 1 + random.nextInt(2))));
+                            nullable && row == 1
+                                    ? null
+                                    : first(table, "s", table.uniqueText ? row : 1 + random.nextInt(2))));
         }
         if (filling == 1 || filling == 2) {
             addTrigger(table, filling == 2 && parent != null);

@@ -1,5 +1,6 @@
 package io.tagcache.jdbc.testing.generated;
 
+import io.tagcache.jdbc.testing.Database;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -31,24 +32,36 @@ public final class RandomWrites {
     /** Returns the inserts of a parent and of its child, for one transaction. The parent may be there already. */
     public List<Sql> nextFamily() {
         RandomSchema.Shape child = schema.tables.get(1 + random.nextInt(schema.tables.size() - 1));
-        Object id = child.parent().textKey() ? RandomSchema.value(random, child, "p") : 3 + random.nextInt(8);
-        Object childId = child.textKey() ? RandomSchema.value(random, child, "id") : 5 + random.nextInt(8);
-        String lenient = random.nextInt(3) > 0
-                ? "insert %s"
-                : schema.database.pick("insert %s", "insert %s on conflict do nothing", "insert ignore %s");
-        return List.of(
-                insertOf(child.parent(), lenient, id, RandomSchema.value(random, child.parent(), "p")),
-                insertOf(child, "insert %s", childId, id));
+        RandomSchema.Shape parent = child.parent();
+        Object id = parent.textKey() ? RandomSchema.value(random, child, "p") : 1 + random.nextInt(10);
+        Sql first = insertOf(parent, row(parent, id, RandomSchema.value(random, parent, "p")));
+        if (schema.database != Database.H2 && random.nextBoolean()) {
+            // It adds one row, and passes over the other if that is there.
+            List<Object> rows = new ArrayList<>(first.parameters());
+            rows.addAll(row(parent, newKey(parent), RandomSchema.value(random, parent, "p")));
+            String text = first.text() + ", (?, ?, ?, ?, ?)";
+            first = new Sql(
+                    schema.database == Database.MARIADB
+                            ? text.replace("insert", "insert ignore")
+                            : text + " on conflict do nothing",
+                    List.of(rows),
+                    false,
+                    0);
+        }
+        return List.of(first, insertOf(child, row(child, newKey(child), id)));
     }
 
-    private Sql insertOf(RandomSchema.Shape into, String form, Object id, Object parent) {
-        List<Object> values =
-                List.of(id, parent, random.nextInt(3), random.nextInt(3), RandomSchema.value(random, into, "s"));
+    private Object newKey(RandomSchema.Shape of) {
+        return of.textKey() ? RandomSchema.value(random, of, "id") : 5 + random.nextInt(20);
+    }
+
+    private List<Object> row(RandomSchema.Shape of, Object id, Object parent) {
+        return List.of(id, parent, random.nextInt(3), random.nextInt(3), RandomSchema.value(random, of, "s"));
+    }
+
+    private static Sql insertOf(RandomSchema.Shape into, List<Object> row) {
         return new Sql(
-                form.formatted("into " + into.name() + " (id, p, a, b, s) values (?, ?, ?, ?, ?)"),
-                List.of(values),
-                false,
-                0);
+                "insert into " + into.name() + " (id, p, a, b, s) values (?, ?, ?, ?, ?)", List.of(row), false, 0);
     }
 
     private String value(String column) {
@@ -93,7 +106,7 @@ public final class RandomWrites {
         List<String> columns = new ArrayList<>(List.of("p", "a", "b", "s"));
         Collections.shuffle(columns, random);
         List<String> assigned =
-                random.nextInt(12) == 0 ? List.of("id") : columns.subList(0, RandomSchema.pick(random, 1, 1, 1, 2, 3));
+                random.nextInt(6) == 0 ? List.of("id") : columns.subList(0, RandomSchema.pick(random, 1, 1, 1, 2, 3));
         return "update " + table.name() + " set "
                 + assigned.stream().map(this::assignment).collect(Collectors.joining(", ")) + " where "
                 + (random.nextBoolean() ? "id = " + value("id") : condition())
