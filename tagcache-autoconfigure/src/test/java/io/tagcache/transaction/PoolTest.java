@@ -105,20 +105,23 @@ class PoolTest {
             Titles titles = node.bean(Titles.class);
             long around = table.insert("old");
             long inside = table.insert("old");
+            long outside = table.insert("old");
 
             Site.rollBack(transactions(node), () -> {
                 titles.write(around, "undone");
+                titles.write(outside, "undone");
                 titles.write(inside, "undone");
                 Background.run(() -> {
                             Site.commit(
                                     transactions(node),
                                     () -> assertThat(titles.title(around)).isEqualTo("undone"));
                             assertThat(titles.transactionalTitle(inside)).isEqualTo("undone");
+                            assertThat(titles.title(outside)).isEqualTo("undone");
                         })
                         .join();
             });
 
-            assertThat(List.of(around, inside)).map(titles::title).containsOnly("old");
+            assertThat(List.of(around, inside, outside)).map(titles::title).containsOnly("old");
         }
     }
 

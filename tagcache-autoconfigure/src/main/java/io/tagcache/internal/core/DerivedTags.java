@@ -3,6 +3,7 @@ package io.tagcache.internal.core;
 import io.tagcache.CacheScope;
 import io.tagcache.internal.core.calls.CallContext;
 import io.tagcache.internal.core.calls.CallFactory;
+import io.tagcache.internal.core.dependencies.Doubt;
 import io.tagcache.internal.core.dependencies.Load;
 import io.tagcache.internal.core.dependencies.TagSource;
 import io.tagcache.internal.core.entries.HitReader;
@@ -32,6 +33,7 @@ import java.util.function.BiFunction;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
 
 /** Where the cache meets a {@link TagSource}. Without one, it does nothing. Tags are given as users write them. */
 public final class DerivedTags implements HitReader.Veto {
@@ -44,6 +46,7 @@ public final class DerivedTags implements HitReader.Veto {
     private final NoticedScopes scopes;
     private volatile @Nullable TagSource source;
     private volatile String commonId = "";
+    private volatile @Nullable Doubt dirtyPool;
 
     DerivedTags(
             Store store,
@@ -190,9 +193,21 @@ public final class DerivedTags implements HitReader.Veto {
     /** Is given those of a load's named tags that are known before its method runs. */
     public void beforeMethod(Load load, Collection<String> knownTags) {
         TagSource.Reads reads = load.reads();
+        Doubt dirty = dirtyPool;
         if (reads != null) {
             reads.expect(knownTags);
+        } else if (dirty != null && TransactionSynchronizationManager.getCurrentTransactionIsolationLevel() == null) {
+            load.doubt(dirty);
         }
+    }
+
+    /** Is told of a pool that reads uncommitted data. Without a source, any load may have used it unseen. */
+    public void poolReadsUncommitted(String name) {
+        dirtyPool = new Doubt(
+                "It may have read data that is then rolled back, since the data source '" + name
+                        + "' is set to READ UNCOMMITTED.",
+                "Give that pool a stricter level, or add tagcache-jdbc, which sees who uses it. If the method does not, give it a ttl.",
+                Doubt.Excuse.TTL);
     }
 
     /**
