@@ -3,7 +3,6 @@ package io.tagcache.internal.redis;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.tagcache.internal.redis.batching.KeyLayout;
-import io.tagcache.internal.redis.batching.Pipeline;
 import io.tagcache.internal.redis.batching.Script;
 import io.tagcache.internal.redis.connection.Connector;
 import io.tagcache.internal.redis.connection.RedisSettings;
@@ -17,7 +16,7 @@ import io.tagcache.internal.redis.entries.Promoter;
 import io.tagcache.internal.redis.entries.Promotion;
 import io.tagcache.internal.redis.entries.Validator;
 import io.tagcache.internal.redis.garbage.GarbageCollector;
-import io.tagcache.internal.redis.garbage.TagSets;
+import io.tagcache.internal.redis.garbage.TagCensus;
 import io.tagcache.internal.redis.log.EvictionSender;
 import io.tagcache.internal.redis.log.LocalNode;
 import io.tagcache.internal.redis.log.LogReader;
@@ -30,7 +29,6 @@ import io.tagcache.internal.store.Entry;
 import io.tagcache.internal.store.EntryKey;
 import io.tagcache.internal.store.Fill;
 import io.tagcache.internal.store.Found;
-import io.tagcache.internal.store.Futures;
 import io.tagcache.internal.store.Header;
 import io.tagcache.internal.store.History;
 import io.tagcache.internal.store.Intent;
@@ -43,7 +41,6 @@ import io.tagcache.internal.store.TagIds;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.Collections;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -71,7 +68,6 @@ import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactor
 public final class RedisStore implements Store {
 
     private static final Duration LEASE_CHECK = Duration.ofMillis(20);
-    private static final int FEW_ENTRIES = 2000;
     private static final int RENEWALS_PER_EXPIRY = 3;
 
     private final LocalNode self;
@@ -87,6 +83,7 @@ public final class RedisStore implements Store {
     private final Promoter promoter;
     private final LoadLocks locks;
     private final GarbageCollector garbage;
+    private final TagCensus census;
     private final EvictionSender evictions;
 
     // These hold connections and threads, and are made anew by each start.
@@ -110,6 +107,7 @@ public final class RedisStore implements Store {
         this.inspector = new EntryInspector(self, format, validator);
         this.garbage = new GarbageCollector(self, breaker, inspector);
         this.promoter = new Promoter(self, inspector, new Promotion(self, format, validator, garbage));
+        this.census = new TagCensus(promoter, inspector);
         this.filler = new EntryFiller(self, format, validator, locks, promoter);
         this.evictions = new EvictionSender(self, garbage.sweeper::add);
         connect();
@@ -273,39 +271,12 @@ public final class RedisStore implements Store {
 
     @Override
     public CompletableFuture<Long> count(String tag) {
-        // An entry that was filled again is both waiting and in its sets, so promoting a few makes the count exact.
-        if (promoter.waiting().size() <= FEW_ENTRIES) {
-            return promoteAll().thenCompose(promoted -> breaker.attempt(log -> TagSets.size(log.pipeline(), tag), 0L));
-        }
-        int young = promoter.waiting().withTag(tag).size();
-        return breaker.attempt(log -> TagSets.size(log.pipeline(), tag).thenApply(listed -> listed + young), 0L);
+        return takeCensus(log -> census.count(log.pipeline(), tag), 0L);
     }
 
     @Override
     public CompletableFuture<List<String>> sample(String tag, int limit) {
-        return queuedFills
-                .drain()
-                .thenCompose(stored -> breaker.attempt(log -> sample(log.pipeline(), tag, limit), List.of()));
-    }
-
-    private CompletableFuture<List<String>> sample(Pipeline pipeline, String tag, int limit) {
-        // The young ones are taken first, because an entry is in its sets before it stops waiting.
-        int candidates = Math.max(limit, 20);
-        Set<String> ids = new LinkedHashSet<>(
-                promoter.waiting().withTag(tag).stream().limit(candidates).toList());
-        return TagSets.sample(pipeline, tag, candidates)
-                .thenCompose(listed -> {
-                    ids.addAll(listed);
-                    return Futures.each(
-                            ids,
-                            id -> inspector
-                                    .validHeader(pipeline, id)
-                                    .thenApply(found -> found.filter(
-                                                    header -> header.tags().contains(tag))
-                                            .map(header -> id)));
-                })
-                .thenApply(found ->
-                        found.stream().flatMap(Optional::stream).limit(limit).toList());
+        return takeCensus(log -> census.sample(log.pipeline(), tag, limit), List.of());
     }
 
     @Override
@@ -334,9 +305,14 @@ public final class RedisStore implements Store {
         return connector.confirmedFor();
     }
 
-    /** Completes once all that this node has loaded is stored, and in its tags' sets. */
-    private CompletableFuture<Boolean> promoteAll() {
-        return queuedFills.drain().thenCompose(stored -> breaker.attempt(log -> promoter.promoteAll(), false));
+    /** A long census stays on the caller's thread, and so leaves out the fills that are still on their way. */
+    private <T> CompletableFuture<T> takeCensus(Function<LogReader, CompletableFuture<T>> operation, T ifUnavailable) {
+        return census.isQuick() ? afterAllFills(operation, ifUnavailable) : breaker.attempt(operation, ifUnavailable);
+    }
+
+    private <T> CompletableFuture<T> afterAllFills(
+            Function<LogReader, CompletableFuture<T>> operation, T ifUnavailable) {
+        return queuedFills.drain().thenCompose(stored -> breaker.attempt(operation, ifUnavailable));
     }
 
     /** Runs an operation that reads a key, after the key's queued fill. */
@@ -352,7 +328,7 @@ public final class RedisStore implements Store {
     public synchronized void stop() {
         if (running) {
             running = false;
-            promoteAll().join();
+            afterAllFills(log -> promoter.promoteAll(), false).join();
             promoting.close();
             cleaner.close();
             breaker.ifConnected(log -> garbage.journal.flush(log.link()));

@@ -29,7 +29,7 @@ import java.util.concurrent.locks.LockSupport;
  * Reads and cleans the lists of each tag's entries: the first is named in the tag's version key, and the others are in
  * its set. The lists only serve to find evicted entries; validity never depends on them.
  */
-public final class TagSets {
+final class TagSets {
     private static final int MOST_ENTRIES_AT_ONCE = 250;
 
     /** The tags of the entries that are cleaned in one step. It bounds the memory, and the time for which Redis is held up. */
@@ -48,12 +48,12 @@ public final class TagSets {
         this.history = history;
     }
 
-    public static CompletableFuture<Long> size(Pipeline pipeline, String tag) {
+    static CompletableFuture<Long> size(Pipeline pipeline, String tag) {
         return members(pipeline, tag, 0).thenApply(ScriptStep.Reply::code);
     }
 
     /** Gives the first member, and up to this many others at random. */
-    public static CompletableFuture<List<String>> sample(Pipeline pipeline, String tag, int limit) {
+    static CompletableFuture<List<String>> sample(Pipeline pipeline, String tag, int limit) {
         return members(pipeline, tag, limit).thenApply(reply -> KeyLayout.split(reply.text()));
     }
 
