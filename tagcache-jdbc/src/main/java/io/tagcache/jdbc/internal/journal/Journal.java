@@ -55,6 +55,7 @@ final class Journal {
     private volatile State state = State.READ;
     private volatile @Nullable String failure;
     private volatile boolean hasBeenEmptied;
+    private volatile boolean givesReceipts;
     private volatile boolean stopped;
 
     // Used by the thread alone.
@@ -123,9 +124,13 @@ final class Journal {
     /** Returns how long after its start the next turn is due. */
     private long turn() throws SQLException {
         ReaderConnection using = open == null ? ReaderConnection.open(database) : open;
+        boolean isNew = open == null;
         open = using;
         Dialect known = dialect == null ? Dialect.of(using.connection()) : dialect;
         dialect = known;
+        if (isNew) {
+            tryReceipt(using.connection(), known);
+        }
         Outcome outcome = reader.turn(using.connection(), known, isBehind());
         state = outcome.state();
         outcome.cleared().ifPresent(this::cleared);
@@ -243,21 +248,45 @@ final class Journal {
         };
     }
 
-    /** Asks a connection which rows of the journal it is about to commit. */
+    /**
+     * Asks a connection which rows of the journal it is about to commit.
+     *
+     * @throws SQLException if asking has aborted the transaction, whose commit might then roll back with no error
+     */
     @Nullable
-    Consumer<Collection<String>> receiptFor(Connection connection) {
+    Consumer<Collection<String>> receiptFor(Connection connection) throws SQLException {
         Dialect known = dialect;
-        if (known == null || isBehind()) {
+        if (known == null || !givesReceipts || isBehind()) {
             return null;
         }
+        try {
+            return receiptFor(connection, known);
+        } catch (SQLException e) {
+            if (known.hasAbortedTransaction(e)) {
+                throw e;
+            }
+            return null;
+        }
+    }
+
+    private @Nullable Consumer<Collection<String>> receiptFor(Connection connection, Dialect known)
+            throws SQLException {
         try (PreparedStatement query = connection.prepareStatement(known.receiptQuery());
                 ResultSet row = query.executeQuery()) {
             long writer = row.next() ? row.getLong(1) : 0;
             long upTo = writer == 0 ? 0 : row.getLong(2);
             return upTo == 0 ? null : tags -> receipts.add(writer, upTo, tags);
+        }
+    }
+
+    /** The application's connections are asked only what has worked on this one. */
+    private void tryReceipt(Connection connection, Dialect known) {
+        try {
+            receiptFor(connection, known);
+            givesReceipts = true;
         } catch (SQLException e) {
-            // The transaction has failed, or its connection has, and the commit is about to say so.
-            return null;
+            logger.debug("This node's own writes will be evicted a second time, from the journal", e);
+            givesReceipts = false;
         }
     }
 

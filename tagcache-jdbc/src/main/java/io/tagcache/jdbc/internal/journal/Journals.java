@@ -11,6 +11,7 @@ import io.tagcache.jdbc.internal.link.Markers;
 import io.tagcache.jdbc.internal.rules.Plan;
 import io.tagcache.jdbc.internal.writes.Invalidator;
 import java.sql.Connection;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
@@ -211,7 +212,8 @@ public final class Journals {
      * Is called before a connection commits writes. Returns what is to be told of the tags that are evicted after that
      * commit, so that the journal does not evict them again.
      */
-    public @Nullable Consumer<Collection<String>> receiptFor(Database database, Connection connection) {
+    public @Nullable Consumer<Collection<String>> receiptFor(Database database, Connection connection)
+            throws SQLException {
         Journal journal = of(database);
         return journal == null ? null : journal.receiptFor(connection);
     }

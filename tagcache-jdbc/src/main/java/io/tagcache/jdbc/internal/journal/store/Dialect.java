@@ -42,6 +42,9 @@ public sealed interface Dialect permits PostgresqlDialect, MysqlDialect {
     /** Returns a query whose one row has the writer and the highest id of what its connection has recorded so far. */
     String receiptQuery();
 
+    /** Returns whether a query's failure has aborted a transaction that was sound before. */
+    boolean hasAbortedTransaction(SQLException failure);
+
     /** Returns the images in a column of the journal, or null if they do not fit the table. */
     @Nullable
     List<Image> images(ResultSet row, int column, JournalTable table) throws SQLException;

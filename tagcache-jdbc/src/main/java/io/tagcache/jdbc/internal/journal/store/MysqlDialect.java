@@ -103,6 +103,11 @@ final class MysqlDialect implements Dialect {
     }
 
     @Override
+    public boolean hasAbortedTransaction(SQLException failure) {
+        return false;
+    }
+
+    @Override
     public String receiptQuery() {
         return "select connection_id(), @tagcache_last";
     }

@@ -82,6 +82,11 @@ final class PostgresqlDialect implements Dialect {
     }
 
     @Override
+    public boolean hasAbortedTransaction(SQLException failure) {
+        return !"25P02".equals(failure.getSQLState());
+    }
+
+    @Override
     public String receiptQuery() {
         return "select txid_current_if_assigned(), " + Long.MAX_VALUE;
     }
