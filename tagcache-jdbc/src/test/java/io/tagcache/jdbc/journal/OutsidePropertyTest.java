@@ -102,7 +102,9 @@ class OutsidePropertyTest {
     private static void mayBreakConstraint(Runnable write) {
         Throwable failure = catchThrowable(write::run);
         if (failure != null) {
-            assertThat(failure.getMessage()).doesNotContainIgnoringCase("syntax").doesNotContain("tagcache_");
+            assertThat(failure.getMessage())
+                    .doesNotContainIgnoringCase("syntax")
+                    .doesNotContain("tagcache_");
         }
     }
 
