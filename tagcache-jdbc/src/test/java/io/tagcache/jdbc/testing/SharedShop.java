@@ -27,6 +27,13 @@ public abstract class SharedShop {
     /** Adds to the schema and to the nodes, before they start. */
     protected void prepare(Node.Builder builder) {}
 
+    /** Describes one more node of the same cache. */
+    protected final Node.Builder another(String... properties) {
+        return TwoNodes.on(url)
+                .properties("tagcache.key-prefix=" + nodes.reader.prefix())
+                .properties(properties);
+    }
+
     @BeforeParameterizedClassInvocation
     protected final void startNodes(Database chosen) {
         database = chosen;
