@@ -1,160 +1,113 @@
 package io.tagcache.jdbc;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.tagcache.jdbc.RandomSql.Sql;
 import io.tagcache.jdbc.testing.Database;
 import io.tagcache.jdbc.testing.Queries;
 import io.tagcache.jdbc.testing.Shop;
+import io.tagcache.jdbc.testing.Stack;
 import io.tagcache.jdbc.testing.TwoNodes;
 import io.tagcache.testing.Node;
-import java.sql.Connection;
-import java.sql.PreparedStatement;
 import java.sql.SQLException;
-import java.sql.Savepoint;
-import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
-import javax.sql.DataSource;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
-import org.springframework.jdbc.core.ConnectionCallback;
-import org.springframework.jdbc.core.JdbcTemplate;
-import org.springframework.transaction.support.TransactionTemplate;
 
-/** After any write, in any kind of transaction, each cached query on another node equals the uncached one. */
+/**
+ * After any write, in any kind of transaction, each cached query on another node equals the uncached one. And each
+ * statement has the outcome, and the database the final state, that they have with the module turned off.
+ */
 class DifferentialTest {
 
     private static final long SEED = Long.getLong("tagcache.test.seed", 1);
     private static final int STEPS = Integer.getInteger("tagcache.test.steps", 100);
+    private static final List<Stack> STACKS =
+            List.of(Stack.HIKARI, Stack.DRUID, Stack.DYNAMIC_DATASOURCE, Stack.SHARDINGSPHERE, Stack.JTA);
 
-    private final Random random = new Random(SEED);
-    private final List<String> history = new ArrayList<>();
-    private RandomSql sql;
-    private List<Sql> reads;
-    private int succeeded;
+    static Stream<Arguments> stacks() {
+        return Database.chosen().stream()
+                .flatMap(database -> STACKS.stream()
+                        .filter(stack -> stack.runsOn(database))
+                        .map(stack -> Arguments.of(stack, database)));
+    }
 
     @ParameterizedTest
-    @MethodSource("io.tagcache.jdbc.testing.Database#chosen")
-    void aCachedQueryAlwaysEqualsTheUncachedOne(Database database) throws SQLException {
-        sql = new RandomSql(database, random);
-        reads = sql.reads();
-        try (TwoNodes nodes = new TwoNodes(TwoNodes.on(Shop.create(database)))) {
-            for (int step = 0; step < STEPS; step++) {
-                history.clear();
-                if (random.nextInt(40) == 0) {
-                    // The writer must notice DDL that the other node runs.
-                    history.add(sql.ddl());
-                    nodes.reader.bean(JdbcTemplate.class).execute(history.get(0));
-                } else {
-                    write(nodes.writer);
-                }
-                compare(nodes.queries, reads);
+    @MethodSource("stacks")
+    void aCachedQueryAlwaysEqualsTheUncachedOneAndTheDatabaseEndsAsWithoutTheModule(Stack stack, Database database)
+            throws SQLException {
+        int steps = stack == Stack.HIKARI ? STEPS : STEPS / 3;
+        long seed = SEED + stack.ordinal();
+
+        List<String> off = new ArrayList<>();
+        String url = Shop.create(database);
+        try (Node node = stack.on(url).properties("tagcache.jdbc.enabled=false").start()) {
+            RandomWriter writer = new RandomWriter(stack, node, new RandomSql(database, new Random(seed)), seed, off);
+            for (int step = 0; step < steps; step++) {
+                writer.step(node, () -> {});
             }
-            assertThat(succeeded).as("writes that the database accepted").isGreaterThan(STEPS / 2);
-            assertThat(nodes.queries.loads())
-                    .as("misses, with %s", nodes.report())
-                    .isLessThan(STEPS * reads.size() * 2 / 3);
+            off.addAll(Shop.contents(database, url));
         }
+
+        List<String> on = new ArrayList<>();
+        url = Shop.create(database);
+        try (TwoNodes nodes = new TwoNodes(stack.on(url)).settle()) {
+            RandomWriter writer =
+                    new RandomWriter(stack, nodes.writer, new RandomSql(database, new Random(seed)), seed, on);
+            Random sample = new Random(seed);
+            List<Sql> reads =
+                    accepted(nodes.queries, new RandomSql(database, sample).reads(stack == Stack.HIKARI ? 3 : 1));
+            Queries own = nodes.writer.bean(Queries.class);
+            int loadsBefore = nodes.queries.loads();
+            for (int step = 0; step < steps; step++) {
+                int from = on.size();
+                Supplier<String> story = () -> "with seed " + SEED + ", after " + on.subList(from, on.size());
+                // The transaction's own cached calls must see its writes, and leave nothing uncommitted behind.
+                writer.step(
+                        nodes.reader,
+                        () -> compare(
+                                own,
+                                reads.stream()
+                                        .filter(read -> sample.nextInt(5) == 0)
+                                        .toList(),
+                                story));
+                compare(nodes.queries, reads, story);
+            }
+            assertThat(writer.accepted())
+                    .as("writes that the database accepted")
+                    .isGreaterThan(steps / 3);
+            assertThat(nodes.queries.loads() - loadsBefore)
+                    .as("misses, with %s", nodes.report())
+                    .isLessThan(steps * reads.size() * 2 / 3);
+            on.addAll(Shop.contents(database, url));
+        }
+
+        assertThat(on).isEqualTo(off);
     }
 
-    private void compare(Queries queries, List<Sql> some) {
-        for (Sql read : some) {
+    /** ShardingSphere refuses some queries that the database would run. */
+    private static List<Sql> accepted(Queries queries, List<Sql> reads) {
+        List<Sql> accepted = reads.stream()
+                .filter(read -> catchThrowable(() ->
+                                queries.uncached(read.text(), read.parameters().toArray()))
+                        == null)
+                .toList();
+        assertThat(accepted).hasSizeGreaterThan(reads.size() * 2 / 3);
+        return accepted;
+    }
+
+    private static void compare(Queries queries, List<Sql> reads, Supplier<String> story) {
+        for (Sql read : reads) {
             Object[] parameters = read.parameters().toArray();
             assertThat(queries.cached(read.text(), parameters))
-                    .as(() -> "With seed " + SEED + ", " + read + " after " + history)
+                    .as(() -> read + " " + story.get())
                     .isEqualTo(queries.uncached(read.text(), parameters));
-        }
-    }
-
-    private void write(Node node) throws SQLException {
-        if (random.nextInt(3) == 0) {
-            inSpringTransaction(node);
-            return;
-        }
-        try (Connection connection = node.bean(DataSource.class).getConnection();
-                Statement control = connection.createStatement()) {
-            int how = random.nextInt(10);
-            history.add("mode " + how);
-            if (how == 0) {
-                control.execute("begin");
-                writeSome(connection);
-                control.execute(random.nextBoolean() ? "commit" : "rollback");
-            } else if (how < 5) {
-                writeOnce(connection);
-            } else {
-                connection.setAutoCommit(false);
-                writeSome(connection);
-                switch (how) {
-                    case 5 -> connection.rollback();
-                    case 6 -> connection.setAutoCommit(true);
-                    case 7 -> control.execute("commit");
-                    default -> connection.commit();
-                }
-            }
-        }
-    }
-
-    /** The transaction's own cached calls must see its writes, and leave nothing uncommitted behind. */
-    private void inSpringTransaction(Node node) {
-        Queries own = node.bean(Queries.class);
-        node.bean(TransactionTemplate.class).executeWithoutResult(transaction -> {
-            for (int round = 0; round < 2; round++) {
-                node.bean(JdbcTemplate.class).execute((ConnectionCallback<Object>) connection -> {
-                    writeSome(connection);
-                    return null;
-                });
-                compare(
-                        own,
-                        reads.stream().filter(read -> random.nextInt(5) == 0).toList());
-            }
-            if (random.nextInt(4) == 0) {
-                history.add("rollback");
-                transaction.setRollbackOnly();
-            }
-        });
-    }
-
-    private void writeSome(Connection connection) throws SQLException {
-        for (int i = random.nextInt(3); i >= 0; i--) {
-            Savepoint before = connection.getAutoCommit() ? null : connection.setSavepoint();
-            if ((!writeOnce(connection) || random.nextInt(8) == 0) && before != null) {
-                history.add("rollback to savepoint");
-                connection.rollback(before);
-            }
-        }
-    }
-
-    /** Runs one statement or one batch, and returns whether the database accepted it. */
-    private boolean writeOnce(Connection connection) {
-        boolean literals = random.nextInt(3) == 0;
-        List<Sql> runs = sql.writes(random.nextInt(4) == 0 ? 3 : 1, literals);
-        history.add(runs.toString());
-        try (Statement plain = connection.createStatement();
-                PreparedStatement prepared = literals
-                        ? null
-                        : connection.prepareStatement(runs.get(0).text())) {
-            for (Sql run : runs) {
-                for (int i = 0; i < run.parameters().size(); i++) {
-                    prepared.setObject(i + 1, run.parameters().get(i));
-                }
-                if (runs.size() == 1) {
-                    var unused = literals ? plain.execute(run.text()) : prepared.execute();
-                } else if (literals) {
-                    plain.addBatch(run.text());
-                } else {
-                    prepared.addBatch();
-                }
-            }
-            if (runs.size() > 1) {
-                (literals ? plain : prepared).executeBatch();
-            }
-            succeeded++;
-            return true;
-        } catch (SQLException refused) {
-            history.add("failed: " + refused.getSQLState());
-            return false;
         }
     }
 }

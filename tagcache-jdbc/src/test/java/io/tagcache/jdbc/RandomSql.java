@@ -155,11 +155,13 @@ final class RandomSql {
                 .toList();
     }
 
-    /** Returns some queries from each template. */
-    List<Sql> reads() {
+    /** Returns up to that many queries from each template. A third of them have literals. */
+    List<Sql> reads(int each) {
         List<Sql> all = new ArrayList<>();
         for (String template : reads) {
-            all.addAll(List.of(fill(template, false), fill(template, false), fill(template, true)));
+            for (int i = 0; i < each; i++) {
+                all.add(fill(template, all.size() % 3 == 2));
+            }
         }
         return all.stream().distinct().toList();
     }

@@ -166,6 +166,7 @@ class IsolationTest extends SharedShop {
             JdbcTemplate jdbc = node.bean(JdbcTemplate.class);
             for (int i = 0; i < ADDITIONS; i++) {
                 queries.cached(COUNTER);
+                queries.cached(COUNTER + " for update");
                 node.bean(TransactionTemplate.class).executeWithoutResult(transaction -> {
                     int read =
                             Integer.parseInt(readUnderLock.apply(queries, jdbc).get(0));

@@ -65,6 +65,22 @@ class MariadbTest extends SharedShop {
     }
 
     @Test
+    void theQueryForOldRowsLeavesWhatTheSessionRemembersOfTheStatementBefore() throws SQLException {
+        nodes.assertKeeps("select id from owner where name = 'nobody'", () -> nodes.jdbc.update(RENAME));
+        for (int round = 0; round < 20; round++) {
+            try (Connection connection = nodes.dataSource.getConnection()) {
+                Jdbc.run(connection, "update owner set name = 'round " + round + "' where id in (1, 2)");
+                Jdbc.run(connection, "update owner set name = row_count() where id = 1");
+                assertThat(Jdbc.value(connection, NAME)).isEqualTo("2");
+
+                Jdbc.run(connection, "select sql_calc_found_rows * from tally limit 1");
+                Jdbc.run(connection, "update owner set name = 'x' where id = 1");
+                assertThat(Jdbc.value(connection, "select found_rows()")).isEqualTo("2");
+            }
+        }
+    }
+
+    @Test
     void aProcedureThatWritesAfterItsFirstResultEvictsAfterItsWrite() throws SQLException {
         try (Connection gate = DriverManager.getConnection(url);
                 Connection connection = nodes.dataSource.getConnection()) {

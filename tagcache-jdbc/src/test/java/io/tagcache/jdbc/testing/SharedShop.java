@@ -27,6 +27,9 @@ public abstract class SharedShop {
     /** Adds to the schema and to the nodes, before they start. */
     protected void prepare(Node.Builder builder) {}
 
+    /** Ends what {@link #prepare} started, after the nodes. */
+    protected void cleanUp() {}
+
     /** Describes one more node of the same cache. */
     protected final Node.Builder another(String... properties) {
         return TwoNodes.on(url)
@@ -48,6 +51,7 @@ public abstract class SharedShop {
     @AfterParameterizedClassInvocation
     protected final void stopNodes() {
         nodes.close();
+        cleanUp();
     }
 
     @BeforeEach

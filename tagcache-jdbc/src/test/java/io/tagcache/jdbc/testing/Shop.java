@@ -41,6 +41,17 @@ public final class Shop {
         return url;
     }
 
+    /** Returns every row of every table, each table's in sorted order. */
+    public static List<String> contents(Database database, String url) {
+        Queries direct = new Queries(Database.direct(url));
+        return database.quoted(TABLES)
+                .lines()
+                .filter(line -> line.startsWith("create table "))
+                .map(line -> line.split(" ", -1)[2])
+                .map(table -> table + ": " + direct.uncached("select * from " + table))
+                .toList();
+    }
+
     private static List<String> routines(Database database) {
         String count = "update tally set n = n + 1 where id = ";
         return switch (database) {
