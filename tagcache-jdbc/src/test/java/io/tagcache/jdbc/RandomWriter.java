@@ -148,7 +148,8 @@ final class RandomWriter {
             history.add("failed: " + refused.getSQLState());
             return false;
         } catch (RuntimeException refused) {
-            if (!refused.getClass().getName().startsWith("org.apache.shardingsphere.")) {
+            // This is how its parser refuses a statement.
+            if (stack != Stack.SHARDINGSPHERE) {
                 throw refused;
             }
             history.add("failed: " + refused.getClass().getSimpleName());

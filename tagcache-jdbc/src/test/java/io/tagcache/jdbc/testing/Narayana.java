@@ -73,7 +73,8 @@ public class Narayana {
         public Connection getConnection() throws SQLException {
             Properties properties = new Properties();
             properties.put(TransactionalDriver.XADataSource, target);
-            properties.put(TransactionalDriver.poolConnections, "false");
+            // Narayana has one pool for the whole JVM.
+            properties.put(TransactionalDriver.maxConnections, 1000);
             return new TransactionalDriver().connect(TransactionalDriver.arjunaDriver, properties);
         }
 
