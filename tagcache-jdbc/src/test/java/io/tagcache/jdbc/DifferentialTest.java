@@ -28,14 +28,10 @@ class DifferentialTest {
 
     private static final long SEED = Long.getLong("tagcache.test.seed", 1);
     private static final int STEPS = Integer.getInteger("tagcache.test.steps", 100);
-    private static final List<Stack> STACKS =
-            List.of(Stack.HIKARI, Stack.DRUID, Stack.DYNAMIC_DATASOURCE, Stack.SHARDINGSPHERE, Stack.JTA);
 
     static Stream<Arguments> stacks() {
-        return Database.chosen().stream()
-                .flatMap(database -> STACKS.stream()
-                        .filter(stack -> stack.runsOn(database))
-                        .map(stack -> Arguments.of(stack, database)));
+        return Stack.withDatabases(
+                Stack.HIKARI, Stack.DRUID, Stack.DYNAMIC_DATASOURCE, Stack.SHARDINGSPHERE, Stack.JTA);
     }
 
     @ParameterizedTest

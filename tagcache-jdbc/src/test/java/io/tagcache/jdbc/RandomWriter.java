@@ -96,6 +96,10 @@ final class RandomWriter {
                 } else {
                     connection.commit();
                 }
+                if (stack == Stack.JTA) {
+                    // Narayana's pool hands a connection out again as it was left.
+                    connection.setAutoCommit(true);
+                }
             }
         }
     }

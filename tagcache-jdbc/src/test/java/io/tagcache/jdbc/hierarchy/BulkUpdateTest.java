@@ -38,8 +38,7 @@ class BulkUpdateTest extends SharedShop {
 
     @Test
     void itEvictsTheHierarchyAndNothingElse() {
-        Work train =
-                () -> execute("update Dog d set d.tricks = d.tricks + 1, d.name = concat(d.id, '') where d.id = 1");
+        Work train = () -> execute("update Dog d set d.tricks = d.tricks + 1, d.name = 'Max' where d.id = 1");
 
         nodes.assertEvicts("select name from animal where id = 1", train);
         nodes.assertKeeps(NAME, train);

@@ -28,6 +28,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.springframework.dao.DataAccessException;
+import org.springframework.dao.DuplicateKeyException;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.transaction.support.TransactionTemplate;
 
@@ -190,8 +191,7 @@ class OldRowsTest extends SharedShop {
         String update = "update item set code = ? where id = ?";
         untilPrecise(() -> nodes.jdbc.update(update, "z", 103));
 
-        assertThatThrownBy(() -> nodes.jdbc.update(update, "a", 103))
-                .isInstanceOf(org.springframework.dao.DuplicateKeyException.class);
+        assertThatThrownBy(() -> nodes.jdbc.update(update, "a", 103)).isInstanceOf(DuplicateKeyException.class);
         assertThatThrownBy(() -> nodes.jdbc.update(update, "a")).isInstanceOf(DataAccessException.class);
         assertThat(nodes.jdbc.update(update, "y", 103)).isOne();
     }

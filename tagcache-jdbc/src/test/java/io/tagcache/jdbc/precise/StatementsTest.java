@@ -12,6 +12,7 @@ import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
+import java.time.LocalDateTime;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -90,7 +91,7 @@ public class StatementsTest extends SharedShop {
 
         @Override
         public void fire(Connection connection, Object[] before, Object[] after) {
-            after[2] = java.time.LocalDateTime.of(2001, 1, 1, 0, 0);
+            after[2] = LocalDateTime.of(2001, 1, 1, 0, 0);
         }
     }
 }

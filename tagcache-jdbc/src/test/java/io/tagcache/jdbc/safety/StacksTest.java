@@ -44,10 +44,7 @@ class StacksTest {
     private Queries own;
 
     static Stream<Arguments> stacks() {
-        return Database.chosen().stream()
-                .flatMap(database -> Stream.of(Stack.values())
-                        .filter(stack -> stack.runsOn(database))
-                        .map(stack -> Arguments.of(stack, database)));
+        return Stack.withDatabases(Stack.values());
     }
 
     @BeforeParameterizedClassInvocation

@@ -52,7 +52,7 @@ public enum Database {
                 String at = "jdbc:mariadb://127.0.0.1:" + server.port + "/%s?user=root&allowMultiQueries=true";
                 // One server's databases are as one database's schemas, so an earlier test's would count.
                 direct(at.formatted(""))
-                        .execute("set foreign_key_checks = 0; drop database if exists archive;"
+                        .execute("set foreign_key_checks = 0, lock_wait_timeout = 20; drop database if exists archive;"
                                 + " drop database if exists shop; create database shop");
                 yield at.formatted("shop");
             }

@@ -1,6 +1,8 @@
 package io.tagcache.jdbc.testing;
 
 import com.arjuna.ats.arjuna.common.arjPropertyManager;
+import com.arjuna.ats.internal.arjuna.objectstore.VolatileStore;
+import com.arjuna.ats.internal.arjuna.utils.UuidProcessId;
 import com.arjuna.ats.internal.jta.transaction.arjunacore.TransactionSynchronizationRegistryImple;
 import com.arjuna.ats.jdbc.TransactionalDriver;
 import java.sql.Connection;
@@ -23,12 +25,10 @@ public class Narayana {
 
     static {
         // Narayana's defaults would write a log to the working directory, and listen on ports.
-        String store = com.arjuna.ats.internal.arjuna.objectstore.VolatileStore.class.getName();
+        String store = VolatileStore.class.getName();
         arjPropertyManager.getObjectStoreEnvironmentBean().setObjectStoreType(store);
         arjPropertyManager.getCoordinatorEnvironmentBean().setTransactionStatusManagerEnable(false);
-        arjPropertyManager
-                .getCoreEnvironmentBean()
-                .setProcessImplementationClassName(com.arjuna.ats.internal.arjuna.utils.UuidProcessId.class.getName());
+        arjPropertyManager.getCoreEnvironmentBean().setProcessImplementationClassName(UuidProcessId.class.getName());
     }
 
     @Bean

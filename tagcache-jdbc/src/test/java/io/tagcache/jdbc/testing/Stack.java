@@ -5,14 +5,17 @@ import com.zaxxer.hikari.HikariDataSource;
 import io.tagcache.testing.Node;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Properties;
 import java.util.UUID;
 import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
 import javax.sql.DataSource;
 import org.apache.commons.dbcp2.BasicDataSource;
 import org.apache.shardingsphere.driver.api.ShardingSphereDataSourceFactory;
 import org.apache.shardingsphere.single.config.SingleRuleConfiguration;
+import org.junit.jupiter.params.provider.Arguments;
 import org.springframework.transaction.support.TransactionTemplate;
 
 /** The pools, wrappers and transaction managers that an application may have in front of its database. */
@@ -29,8 +32,17 @@ public enum Stack {
 
     private static final int POOL_SIZE = 3;
 
+    /** Pairs the stacks with each chosen database that they run on. The property {@code tagcache.test.stacks} picks some. */
+    public static Stream<Arguments> withDatabases(Stack... stacks) {
+        String picked = System.getProperty("tagcache.test.stacks", "").toUpperCase(Locale.ROOT);
+        return Database.chosen().stream()
+                .flatMap(database -> Stream.of(stacks)
+                        .filter(stack -> stack.runsOn(database) && (picked.isEmpty() || picked.contains(stack.name())))
+                        .map(stack -> Arguments.of(stack, database)));
+    }
+
     /** ShardingSphere has no grammar for H2. */
-    public boolean runsOn(Database database) {
+    private boolean runsOn(Database database) {
         return switch (this) {
             case CONNECTOR_J -> database == Database.MARIADB;
             case SHARDINGSPHERE -> database != Database.H2;
