@@ -4,6 +4,7 @@ import static io.tagcache.jdbc.testing.TwoNodes.soon;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import io.tagcache.CacheTags;
 import io.tagcache.StaleValueException;
 import io.tagcache.annotation.CacheTagged;
@@ -23,7 +24,7 @@ import org.springframework.jdbc.core.JdbcTemplate;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Schedulers;
 
-/** Precise tags for methods that query on other threads, and what they do for verification. */
+/** Precise tags for methods that query on other threads, and what they do for verification and the endpoint. */
 @ParameterizedClass
 @MethodSource("io.tagcache.jdbc.testing.Database#chosen")
 class MethodsTest extends SharedShop {
@@ -80,6 +81,26 @@ class MethodsTest extends SharedShop {
                 assertThatExceptionOfType(StaleValueException.class).isThrownBy(names::pets);
             }
         }
+    }
+
+    @Test
+    void theEndpointNamesTheStatementThatEvictsACacheMostAndItsQueriesWithNoAnchor() {
+        JdbcTemplate jdbc = nodes.reader.bean(JdbcTemplate.class);
+        for (int i = 0; i < 20; i++) {
+            nodes.reader
+                    .cache("lists")
+                    .get(
+                            "all",
+                            () -> jdbc.queryForList("select id from tree where name like 'secret%'", Integer.class));
+            jdbc.update("insert into tree (id, name) values (" + i + ", 'secret')");
+        }
+
+        JsonNode lists = nodes.report().get(1).at("/caches/lists");
+
+        assertThat(lists.at("/evictedBy/0/tag").asText()).startsWith("sql:tree");
+        assertThat(lists.at("/evictedBy/0/statements/0/sql").asText()).startsWith("insert into tree");
+        assertThat(lists.at("/unanchoredQueries/0/sql").asText()).startsWith("select id from tree");
+        assertThat(nodes.report().toString()).doesNotContain("secret");
     }
 
     private static Set<String> tagsOfPets(Node node) {
