@@ -26,7 +26,7 @@ class BulkUpdateTest extends SharedShop {
                 "create table dog (id int primary key, tricks int, foreign key (id) references animal (id))",
                 "insert into animal values (1, 'Rex'), (2, 'Tom')",
                 "insert into dog values (1, 0), (2, 0)");
-        builder.jpa().beans(Animal.class);
+        builder.jpa().beans(Animal.class).properties("spring.jpa.hibernate.ddl-auto=none");
     }
 
     private void execute(String jpql) {

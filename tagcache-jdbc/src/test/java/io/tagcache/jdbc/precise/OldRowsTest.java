@@ -155,7 +155,7 @@ class OldRowsTest extends SharedShop {
             case H2 -> {
                 direct.execute(
                         "create user blind password ''; grant update on item to blind; grant all on probe to blind");
-                yield url.replace(";DB_CLOSE_DELAY=-1", "").replace("USER=sa", "USER=blind");
+                yield url.replace(";DB_CLOSE_DELAY=-1;USER=sa", "");
             }
             case POSTGRESQL -> {
                 direct.execute(
@@ -172,7 +172,8 @@ class OldRowsTest extends SharedShop {
         };
         // H2 has no rights on columns, and a condition needs the right to read.
         String update = "update item set name = ?" + database.pick("", " where id = 101", " where id = 101");
-        try (Node node = another("spring.datasource.url=" + limited).start()) {
+        try (Node node = another("spring.datasource.url=" + limited, "spring.datasource.username=blind")
+                .start()) {
             Queries queries = node.bean(Queries.class);
             soon().until(() -> Queries.hits(queries, "select n from probe where id = 3"));
             for (int round = 0; round < 20; round++) {

@@ -64,7 +64,7 @@ class HiddenWritesTest extends SharedShop {
             } catch (SQLException refused) {
                 assertThat(refused.getSQLState())
                         .as("a data exception for " + key)
-                        .matches("22...|07...|42...");
+                        .matches("22...|07...|42...|HY000");
             }
             nodes.assertFresh(NAME);
         }

@@ -148,11 +148,16 @@ public final class TwoNodes implements AutoCloseable {
 
     /** Checks that a query stays cached through a write. That may be repeated, since its first runs may be coarse. */
     public void assertKeeps(String query, Work write) {
-        soon().alias("a write that keeps " + query).until(() -> {
-            cache(query);
-            write.runUnchecked();
-            return hits(query);
-        });
+        soon().until(
+                        () -> {
+                            cache(query);
+                            evictions.clear();
+                            write.runUnchecked();
+                            return hits(query)
+                                    ? ""
+                                    : query + " was evicted by " + evictions + ", with " + coarseStatements();
+                        },
+                        String::isEmpty);
         assertFresh(query);
     }
 
