@@ -247,7 +247,7 @@ public final class RedisStore implements Store {
                 .run(log.step(
                         Script.DECLARE,
                         KeyLayout.join(names.stream().map(TagIds::escape).toList())))
-                .<@Nullable Set<String>>handle((reply, error) -> error != null
+                .<@Nullable Set<String>>handle((reply, error) -> error != null || reply.code() != 0
                         ? null
                         : KeyLayout.split(reply.text()).stream()
                                 .map(TagIds::unescape)

@@ -80,7 +80,8 @@ public interface Store extends AutoCloseable {
 
     /**
      * Adds a few short names to a set that all nodes share and that lasts exactly as long as the epoch. Gives the whole
-     * set, or null in an outage. With no names it only reads.
+     * set, or null in an outage. With no names it only reads, and also gives null while nodes may still
+     * be in the epoch before.
      */
     CompletableFuture<@Nullable Set<String>> declare(Collection<String> names);
 

@@ -83,7 +83,7 @@ final class ConnectionProxy extends JdbcProxy<Connection> {
             default -> {
                 // A pool's own type of connection may have a getter for the driver's.
                 Object result = call.proceed();
-                yield result instanceof Connection ? unwrapped(result) : result;
+                yield result instanceof Connection ? unwrapped(result, method.getReturnType()) : result;
             }
         };
     }
@@ -99,10 +99,10 @@ final class ConnectionProxy extends JdbcProxy<Connection> {
 
     @Override
     @Nullable
-    Object unwrapped(@Nullable Object driversOwn) {
+    Object unwrapped(@Nullable Object driversOwn, Class<?> wanted) {
         return driversOwn == null || driversOwn instanceof JdbcProxy || !follows()
                 ? driversOwn
-                : DriverObjectProxy.of(driversOwn, session);
+                : DriverObjectProxy.of(driversOwn, wanted, session);
     }
 
     private final class MetaDataProxy extends JdbcProxy<DatabaseMetaData> {
@@ -124,8 +124,8 @@ final class ConnectionProxy extends JdbcProxy<Connection> {
 
         @Override
         @Nullable
-        Object unwrapped(@Nullable Object driversOwn) {
-            return ConnectionProxy.this.unwrapped(driversOwn);
+        Object unwrapped(@Nullable Object driversOwn, Class<?> wanted) {
+            return ConnectionProxy.this.unwrapped(driversOwn, wanted);
         }
     }
 }

@@ -2,6 +2,7 @@ package io.tagcache.jdbc.internal.proxy;
 
 import io.tagcache.jdbc.internal.session.Session;
 import java.lang.reflect.Method;
+import java.lang.reflect.Proxy;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -25,10 +26,12 @@ final class DriverObjectProxy extends JdbcProxy<Object> {
         this.session = session;
     }
 
-    static Object of(Object driversOwn, Session session) {
+    /** The class has final methods, so a proxy can stand in only for its interfaces, as JDBC allows. */
+    static Object of(Object driversOwn, Class<?> wanted, Session session) {
         Class<?> type = driversOwn.getClass();
-        if (type.getName().equals(POSTGRESQL) && ProxyClass.canExtend(type, ".*")) {
-            return new DriverObjectProxy(driversOwn, session).proxyAs(type);
+        if (type.getName().equals(POSTGRESQL) && wanted.isInterface()) {
+            return Proxy.newProxyInstance(
+                    type.getClassLoader(), type.getInterfaces(), new DriverObjectProxy(driversOwn, session));
         }
         session.unwrapped(type);
         return driversOwn;
@@ -45,7 +48,7 @@ final class DriverObjectProxy extends JdbcProxy<Object> {
 
     @Override
     @Nullable
-    Object unwrapped(@Nullable Object driversOwn) {
+    Object unwrapped(@Nullable Object driversOwn, Class<?> wanted) {
         session.unwrapped(target.getClass());
         return driversOwn;
     }

@@ -36,7 +36,7 @@ abstract class JdbcProxy<T> implements InvocationHandler {
             if (name.equals("isWrapperFor") && own != null) {
                 return true;
             } else if (name.equals("unwrap")) {
-                return own != null ? own : unwrapped(pass(method, arguments));
+                return own != null ? own : unwrapped(pass(method, arguments), type);
             }
         } else if (arguments.length == 1 && name.equals("equals")) {
             return proxy == arguments[0];
@@ -47,7 +47,7 @@ abstract class JdbcProxy<T> implements InvocationHandler {
     abstract @Nullable Object handle(Object proxy, Method method, @Nullable Object[] arguments) throws Throwable;
 
     /** Takes an object of the driver's that the application has asked for, and returns what the application gets. */
-    abstract @Nullable Object unwrapped(@Nullable Object driversOwn);
+    abstract @Nullable Object unwrapped(@Nullable Object driversOwn, Class<?> wanted);
 
     final @Nullable Object pass(Method method, @Nullable Object[] arguments) throws Throwable {
         try {

@@ -45,7 +45,7 @@ final class LargeObjectProxy extends JdbcProxy<Object> {
 
     @Override
     @Nullable
-    Object unwrapped(@Nullable Object driversOwn) {
+    Object unwrapped(@Nullable Object driversOwn, Class<?> wanted) {
         return driversOwn;
     }
 }

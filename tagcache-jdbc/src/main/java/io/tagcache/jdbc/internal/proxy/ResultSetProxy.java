@@ -84,7 +84,7 @@ final class ResultSetProxy extends JdbcProxy<ResultSet> {
     /** A driver's result set is unwrapped to read its own types. */
     @Override
     @Nullable
-    Object unwrapped(@Nullable Object driversOwn) {
+    Object unwrapped(@Nullable Object driversOwn, Class<?> wanted) {
         leaveRead(Read::lose);
         return driversOwn;
     }

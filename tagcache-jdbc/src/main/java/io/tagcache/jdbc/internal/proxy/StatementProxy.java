@@ -113,7 +113,7 @@ final class StatementProxy extends JdbcProxy<Statement> {
 
     @Override
     @Nullable
-    Object unwrapped(@Nullable Object driversOwn) {
-        return connection.unwrapped(driversOwn);
+    Object unwrapped(@Nullable Object driversOwn, Class<?> wanted) {
+        return connection.unwrapped(driversOwn, wanted);
     }
 }

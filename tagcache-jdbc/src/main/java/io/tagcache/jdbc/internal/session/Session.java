@@ -247,6 +247,7 @@ public final class Session {
 
     /** What migrations leave behind while the application starts is the same for all its callers. */
     private void leaveOnConnection() {
+        settings.borrowerLeft();
         DatabaseTransaction open = commits.local();
         boolean byText = commits.wasBegunByText();
         if (open != null && pool == PoolKind.ROLLS_BACK && !byText) {

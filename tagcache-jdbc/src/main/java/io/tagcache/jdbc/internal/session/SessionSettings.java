@@ -1,5 +1,6 @@
 package io.tagcache.jdbc.internal.session;
 
+import io.tagcache.internal.core.dependencies.Load;
 import io.tagcache.jdbc.internal.database.Defaults;
 import io.tagcache.jdbc.internal.rules.Setting;
 import java.sql.Connection;
@@ -24,12 +25,22 @@ final class SessionSettings {
     /** The session's settings that the open transaction has changed. Only some databases undo that in a rollback. */
     private final Set<String> changed = new HashSet<>(2);
 
+    /** The default values that a cached method has chosen. For another caller it may choose others. */
+    private final Map<String, String> chosenDefaults = new HashMap<>(2);
+
+    /** What the connection's borrower has set so far. */
+    private final Set<String> setByBorrower = new HashSet<>(2);
+
     private int sessionIsolation;
     private int transactionIsolation;
 
     synchronized void apply(Setting setting, boolean inTransaction, Defaults defaults) {
         String name = setting.name();
         String value = setting.isKnown() ? setting.value() : unknown();
+        // Going back to the default after another value is tidying up, and no choice.
+        if (setByBorrower.add(name) && value != null && defaults.isDefault(name, value) && Load.current() != null) {
+            chosenDefaults.put(name, value);
+        }
         if (name.equals(Setting.ISOLATION)) {
             if (setting.local()) {
                 transactionIsolation = levelOf(value);
@@ -117,13 +128,18 @@ final class SessionSettings {
         transactionIsolation = 0;
     }
 
+    synchronized void borrowerLeft() {
+        chosenDefaults.clear();
+        setByBorrower.clear();
+    }
+
     synchronized void forgetValues() {
         ofSession.clear();
         ofTransaction.clear();
     }
 
     synchronized boolean hasValues() {
-        return !ofSession.isEmpty() || !ofTransaction.isEmpty();
+        return !ofSession.isEmpty() || !ofTransaction.isEmpty() || !chosenDefaults.isEmpty();
     }
 
     /** Returns whether the next borrower of the connection would find it changed. */
@@ -136,11 +152,12 @@ final class SessionSettings {
     }
 
     synchronized @Nullable String get(String name) {
-        return ofTransaction.getOrDefault(name, ofSession.get(name));
+        return ofTransaction.getOrDefault(name, ofSession.getOrDefault(name, chosenDefaults.get(name)));
     }
 
     synchronized Map<String, String> all() {
-        Map<String, String> all = new HashMap<>(ofSession);
+        Map<String, String> all = new HashMap<>(chosenDefaults);
+        all.putAll(ofSession);
         all.putAll(ofTransaction);
         return all;
     }
