@@ -17,6 +17,8 @@ insert into ticket values ('0a000000-0000-4000-8000-00000000000a', 'a'), ('0b000
 insert into pair values (1, 1, 'a'), (1, 2, 'b'), (3, 4, 'c')
 insert into job values (1, 'done'), (2, 'done')
 insert into stamped values (1, 'a', null), (2, 'b', null)
-P|delete from settings; insert into settings values (1, '{"a": 1}'), (2, '{"b": 1}')
-P|delete from event; insert into event values (1, 'a'), (2, 'b'), (101, 'c')
+P|delete from settings
+P|insert into settings values (1, '{"a": 1}'), (2, '{"b": 1}')
+P|delete from event
+P|insert into event values (1, 'a'), (2, 'b'), (101, 'c')
 P|refresh materialized view author_names

@@ -5,11 +5,9 @@ import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
 import io.tagcache.jdbc.precise.Case.Sql;
 import io.tagcache.jdbc.precise.Case.Write;
-import io.tagcache.jdbc.testing.Jdbc;
 import io.tagcache.jdbc.testing.SharedShop;
 import io.tagcache.testing.Node;
 import java.sql.Connection;
-import java.sql.DriverManager;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.time.LocalDateTime;
@@ -36,24 +34,26 @@ public class StatementsTest extends SharedShop {
     Stream<DynamicTest> cases() {
         return Case.all(database).stream()
                 .map(each -> dynamicTest(each.read().text(), () -> {
-                    try (Connection connection = nodes.dataSource.getConnection();
-                            Connection unseen = DriverManager.getConnection(url)) {
-                        // A statement's first runs may be coarse. A stale value is a failure in any run.
-                        soon().until(() -> needlessEvictions(each, false, connection, unseen), List::isEmpty);
-                        soon().until(() -> needlessEvictions(each, true, connection, unseen), List::isEmpty);
-                        needlessEvictions(each, false, connection, unseen);
-                    }
+                    // A statement's first runs may be coarse. A stale value is a failure in any run.
+                    soon().until(() -> needlessEvictions(each, false), List::isEmpty);
+                    soon().until(() -> needlessEvictions(each, true), List::isEmpty);
                 }));
     }
 
-    private List<String> needlessEvictions(Case each, boolean literals, Connection connection, Connection unseen)
-            throws SQLException {
+    private List<String> needlessEvictions(Case each, boolean literals) throws SQLException {
+        direct.batchUpdate(Case.script(database, "rows.sql"));
         nodes.settle();
-        Jdbc.run(unseen, Case.script(database, "rows.sql"));
         nodes.reader
                 .manager()
                 .getCacheNames()
                 .forEach(name -> nodes.reader.cache(name).clear());
+        // A temporary table belongs to its connection.
+        try (Connection connection = nodes.dataSource.getConnection()) {
+            return needlessEvictions(each, literals, connection);
+        }
+    }
+
+    private List<String> needlessEvictions(Case each, boolean literals, Connection connection) throws SQLException {
         Sql read = each.read().fill(literals);
         Object[] parameters = read.parameters().toArray();
         List<String> needless = new ArrayList<>();

@@ -66,15 +66,19 @@ class MariadbTest extends SharedShop {
 
     @Test
     void theQueryForOldRowsLeavesWhatTheSessionRemembersOfTheStatementBefore() throws SQLException {
-        nodes.assertKeeps("select id from owner where name = 'nobody'", () -> nodes.jdbc.update(RENAME));
+        nodes.jdbc.update("insert into tree (id, name) values (1, 'a'), (2, 'b')");
+        nodes.assertKeeps(
+                "select id from tree where name = 'nobody'",
+                () -> nodes.jdbc.update("update tree set name = 'x' where id = 1"));
         for (int round = 0; round < 20; round++) {
             try (Connection connection = nodes.dataSource.getConnection()) {
-                Jdbc.run(connection, "update owner set name = 'round " + round + "' where id in (1, 2)");
-                Jdbc.run(connection, "update owner set name = row_count() where id = 1");
-                assertThat(Jdbc.value(connection, NAME)).isEqualTo("2");
+                Jdbc.run(connection, "update tree set name = 'round " + round + "' where id in (1, 2)");
+                Jdbc.run(connection, "update tree set name = row_count() where id = 1");
+                assertThat(Jdbc.value(connection, "select name from tree where id = 1"))
+                        .isEqualTo("2");
 
                 Jdbc.run(connection, "select sql_calc_found_rows * from tally limit 1");
-                Jdbc.run(connection, "update owner set name = 'x' where id = 1");
+                Jdbc.run(connection, "update tree set name = 'x' where id = 1");
                 assertThat(Jdbc.value(connection, "select found_rows()")).isEqualTo("2");
             }
         }
