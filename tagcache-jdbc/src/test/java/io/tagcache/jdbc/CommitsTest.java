@@ -17,6 +17,7 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
 import javax.sql.DataSource;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -60,7 +61,7 @@ class CommitsTest {
     @BeforeEach
     void cacheTheOldName() {
         nodes.jdbc.update("update owner set name = 'old'");
-        assertThat(name()).isEqualTo("old");
+        assertThat(nodes.settle().cache(NAME)).containsExactly("old");
         nodes.evictions.clear();
     }
 
@@ -83,6 +84,9 @@ class CommitsTest {
 
     @Test
     void aTransactionEvictsOnceAtItsCommitWithItsNamedTags() {
+        nodes.jdbc.update("insert into tree (id) values (49)");
+        nodes.cache("select name from tree where id = 49");
+        nodes.evictions.clear();
         nodes.transactions.executeWithoutResult(transaction -> {
             for (int i = 0; i < 50; i++) {
                 nodes.jdbc.update("update tree set name = 'x' where id = ?", i);
@@ -99,6 +103,10 @@ class CommitsTest {
 
     @Test
     void pastSomeThousandsOfRowsTheTableIsEvictedInTheirPlace() throws SQLException {
+        nodes.jdbc.batchUpdate(
+                "insert into owner (id) values (?)",
+                IntStream.rangeClosed(2, 2500).mapToObj(id -> new Object[] {id}).toList());
+        nodes.evictions.clear();
         try (Connection connection = nodes.dataSource.getConnection();
                 PreparedStatement update = connection.prepareStatement("update owner set name = 'new' where id = ?")) {
             connection.setAutoCommit(false);
@@ -111,8 +119,9 @@ class CommitsTest {
         }
         assertThat(nodes.evictions)
                 .singleElement()
-                .satisfies(tags -> assertThat(tags).containsOnly("sql:*", "sql:owner", "sql:owner:*"));
+                .satisfies(tags -> assertThat(tags).containsOnly("sql:*", "sql:owner"));
         assertThat(name()).isEqualTo("new");
+        nodes.jdbc.update("delete from owner where id > 1");
     }
 
     @Test

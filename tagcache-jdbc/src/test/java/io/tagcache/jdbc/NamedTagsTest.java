@@ -33,6 +33,7 @@ class NamedTagsTest {
 
     @BeforeEach
     void reset() {
+        nodes.settle();
         nodes.jdbc.update("delete from owner");
         nodes.jdbc.update("insert into owner (id, name) values (1, 'old')");
         nodes.reader
@@ -85,9 +86,9 @@ class NamedTagsTest {
     @Test
     void aNamedRowIsEvictedByEveryWriteThatMayChangeIt() {
         for (String write : List.of(
-                "update owner set name = 'x' where id = 2",
-                "update owner set name = 'x'",
                 "insert into owner (id) values (2)",
+                "update owner set name = 'x' where id = 2",
+                "update owner set name = 'y'",
                 "call bump_all()")) {
             int row = names.row(2);
             int table = names.table();

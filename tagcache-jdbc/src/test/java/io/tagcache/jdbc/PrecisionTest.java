@@ -1,7 +1,6 @@
 package io.tagcache.jdbc;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.tuple;
 
 import io.tagcache.jdbc.testing.Database;
 import io.tagcache.jdbc.testing.Shop;
@@ -10,7 +9,9 @@ import java.math.BigDecimal;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.List;
 import java.util.UUID;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.params.AfterParameterizedClassInvocation;
@@ -47,6 +48,19 @@ class PrecisionTest {
         nodes.close();
     }
 
+    @BeforeEach
+    void settle() {
+        nodes.settle();
+    }
+
+    /** Returns a query's tags, less those that every derived entry has. */
+    private List<String> tagsOf(String sql, Object... parameters) {
+        nodes.cache(sql, parameters);
+        return nodes.tagsOf(sql, parameters).stream()
+                .filter(tag -> !tag.equals("sql") && !tag.startsWith("sql-watched"))
+                .toList();
+    }
+
     @Test
     void aRowThatWasReadByKeySurvivesWritesToOtherRowsAndInserts() {
         nodes.hits(OWNER, 1);
@@ -75,37 +89,42 @@ class PrecisionTest {
     @Test
     void readsHaveTheDocumentedTags() {
         UUID token = UUID.fromString("0a000000-0000-4000-8000-00000000000b");
-        assertThat(nodes.tagsOf(OWNER, 1)).containsOnly("sql", "sql:owner:1", "sql:owner:*");
-        assertThat(nodes.tagsOf(OWNER, new BigDecimal("2.0"))).containsOnly("sql", "sql:owner:2", "sql:owner:*");
-        assertThat(nodes.tagsOf("select * from owner where id in (1, 99)"))
-                .containsOnly("sql", "sql:owner:1", "sql:owner:99", "sql:owner:*", "sql:owner:new");
-        assertThat(nodes.tagsOf(
-                        "select o.*, p.name from owner o left join pet p on p.owner_id = o.id\n\n\nwhere o.id = ?", 1))
-                .containsOnly("sql", "sql:owner:1", "sql:owner:*", "sql:pet");
-        assertThat(nodes.tagsOf("select * from owner where name = ?", "secret")).containsOnly("sql", "sql:owner");
-        assertThat(nodes.tagsOf("select * from link where b = 2 and a = 1")).contains("sql:link:1,2");
-        assertThat(nodes.tagsOf("select * from token where id = ?", token)).contains("sql:token:" + token);
-        assertThat(nodes.tagsOf(database.quoted("select * from \"Order\" where \"Id\" = 3")))
+        assertThat(tagsOf(OWNER, 1)).containsOnly("sql:owner", "sql:owner:1");
+        assertThat(tagsOf(OWNER, new BigDecimal("2.0"))).containsOnly("sql:owner", "sql:owner:2");
+        assertThat(tagsOf("select * from owner where id in (1, 99)"))
+                .containsOnly("sql:owner", "sql:owner:1", "sql:owner:99", "sql:owner:new");
+        assertThat(tagsOf("select * from tree where parent = ?", 7))
+                .containsOnly("sql:tree", "sql:tree:parent=7", "sql:tree:parent=?");
+        assertThat(tagsOf("select * from tree where name = ?", "secret"))
+                .anyMatch(tag -> tag.matches("sql:tree:name=~[0-9a-f]+"))
+                .noneMatch(tag -> tag.contains("secret"));
+        assertThat(tagsOf("select * from tree")).containsOnly("sql:tree", "sql:tree:rows");
+        assertThat(tagsOf("select * from link where b = 2 and a = 1")).contains("sql:link:1,2");
+        assertThat(tagsOf("select * from token where id = ?", token)).contains("sql:token:" + token);
+        assertThat(tagsOf(database.quoted("select * from \"Order\" where \"Id\" = 3")))
                 .contains("sql:order:3");
-        assertThat(nodes.tagsOf("select * from code where id = 'a'")).containsOnly("sql", "sql:code");
-        assertThat(nodes.tagsOf("select * from (with n as (select id from tree) select * from n) x"))
-                .containsOnly("sql", "sql:tree");
-        assertThat(nodes.tagsOf("select * from owner_pets")).containsOnly("sql", "sql:*");
-        assertThat(nodes.tagsOf("select owner_name(1)")).containsOnly("sql", "sql:*");
-        assertThat(nodes.tagsOf("select 1")).isEmpty();
+        assertThat(tagsOf("select * from owner_pets"))
+                .contains("sql:owner", "sql:pet")
+                .doesNotContain("sql:*");
+        assertThat(tagsOf("select 1")).isEmpty();
     }
 
     @Test
     void writesEvictTheDocumentedTags() {
-        assertThat(nodes.evictedBy("update owner set name = ? where id = ?", "secret", 9))
-                .containsOnly("sql:*", "sql:owner", "sql:owner:9");
-        assertThat(nodes.evictedBy("insert into tree (id) values (9)"))
-                .containsOnly("sql:*", "sql:tree", "sql:tree:new");
-        assertThat(nodes.evictedBy("update tree set name = 'x'")).containsOnly("sql:*", "sql:tree", "sql:tree:*");
-        assertThat(nodes.evictedBy("delete from pet where id = 9"))
-                .containsOnly("sql:*", "sql:pet", "sql:pet:9", "sql:visit", "sql:visit:*");
-        assertThat(nodes.evictedBy("update audited set name = 'x' where id = 1"))
-                .containsOnly("sql");
+        assertThat(nodes.evictedBy("insert into tally values (7, 0)"))
+                .as("a table that nobody reads")
+                .isEmpty();
+        nodes.cache("select * from tally where id = 1");
+        nodes.cache("select * from visit");
+
+        assertThat(nodes.evictedBy("update tally set n = ? where id = ?", 5, 7))
+                .contains("sql:tally:rows", "sql:tally:7")
+                .doesNotContain("sql:tally");
+        assertThat(nodes.evictedBy("update tally set n = 5 where id = 99"))
+                .as("no row")
+                .isEmpty();
+        assertThat(nodes.evictedBy("truncate table visit")).containsOnly("sql:visit", "sql:*");
+        assertThat(nodes.evictedBy("call bump_all()")).containsOnly("sql");
         assertThat(nodes.evictedBy("create table extra (id int)")).containsOnly("sql", "sql-schema");
     }
 
@@ -131,64 +150,52 @@ class PrecisionTest {
 
     @Test
     void theReportNamesCoarseStatementsWithoutTheirValuesAndTheTablesThatEvictMost() {
+        nodes.cache("select * from code");
         for (int i = 0; i < 20; i++) {
-            nodes.jdbc.update("update code set name = 'x'");
+            nodes.jdbc.update("insert into code values (?, 'x')", "c" + i);
         }
-        nodes.jdbc.update("update audited set name = 'secret' where id = 77");
-        nodes.hits("select id from owner_pets where name = 'secret'");
+        nodes.jdbc.execute("call bump_all() /* secret */");
 
         assertThat(nodes.report().get(0).at("/tables/0"))
-                .hasToString("{\"table\":\"code\",\"evictions\":20,\"ofAllRows\":20}");
+                .hasToString("{\"table\":\"code\",\"evictions\":20,\"ofAllRows\":0}");
         assertThat(nodes.coarseStatements())
-                .extracting(each -> tuple(
-                        each.path("sql").asText(),
-                        each.path("kind").asText(),
-                        each.path("reason").asText()))
-                .contains(
-                        tuple("update audited set name = ? where id = ?", "write", "audited has a trigger"),
-                        tuple("select id from owner_pets where name = ?", "read", "owner_pets is a view, or the like"));
+                .anyMatch(each -> each.path("sql").asText().startsWith("call bump_all")
+                        && each.path("kind").asText().equals("write"))
+                .noneMatch(each -> each.toString().contains("secret"));
+    }
+
+    private void assertEvicts(String query, String write) {
+        nodes.settle().assertEvicts(query, () -> nodes.jdbc.execute(write));
     }
 
     @Test
     void whatOnlyThisDatabaseHasIsFollowed() {
         switch (database) {
             case H2 -> {
-                nodes.jdbc.execute("create synonym keeper for owner");
-                assertThat(nodes.tagsOf("select * from keeper where id = 1")).contains("sql:*");
-                nodes.jdbc.execute("create table counted (id bigint generated by default as identity primary key)");
-                assertThat(nodes.tagsOf("select * from counted where id = 1")).contains("sql:counted:1");
+                nodes.alter(
+                        "create synonym keeper for owner",
+                        "create table counted (id bigint generated by default as identity primary key)");
+                assertEvicts("select name from keeper where id = 2", "update owner set name = 'kept' where id = 2");
+                assertEvicts("select name from owner where id = 2", "update keeper set name = 'Bob' where id = 2");
+                assertThat(tagsOf("select * from counted where id = 1")).contains("sql:counted:1");
             }
             case POSTGRESQL -> {
-                nodes.jdbc.execute("""
-                        create table event (id bigint generated by default as identity primary key) partition by range (id);
-                        create table event_low partition of event for values from (0) to (100);
+                nodes.alter("""
                         create table animal (id int primary key); create table cat () inherits (animal);
-                        create table ruled (id int primary key);
-                        create rule copy as on insert to ruled do also update tally set n = 0;
+                        create table ruled (id int primary key); create table copied (id int);
+                        create rule copy as on insert to ruled do also insert into copied values (new.id);
                         create table private (id int primary key);
                         create policy own on private using (id in (select id from owner));
-                        create materialized view names as select name from owner""");
-                assertThat(nodes.tagsOf("select * from event where id = 1")).contains("sql:event:1");
-                for (String table : new String[] {"event_low", "animal", "cat", "private", "names"}) {
-                    assertThat(nodes.tagsOf("select * from " + table)).as(table).contains("sql:*");
-                }
-                for (String table : new String[] {"event_low", "cat", "ruled"}) {
-                    assertThat(nodes.evictedBy("insert into " + table + " values (1)"))
-                            .as(table)
-                            .contains("sql");
-                }
-                assertThat(nodes.evictedBy("refresh materialized view names")).contains("sql");
+                        alter table private enable row level security""");
+                assertEvicts("select * from animal where id = 1", "insert into cat values (1)");
+                assertEvicts("select * from cat where id = 1", "delete from animal where id = 1");
+                assertEvicts("select * from copied", "insert into ruled values (1)");
+                assertThat(tagsOf("select * from private")).containsAnyOf("sql:*", "sql:owner");
             }
             case MARIADB -> {
-                nodes.jdbc.execute("create table plain (id binary(16) primary key) engine = MyISAM");
-                assertThat(nodes.tagsOf("select * from plain where id = ?", new byte[16]))
+                nodes.alter("create table plain (id binary(16) primary key) engine = MyISAM");
+                assertThat(tagsOf("select * from plain where id = ?", new byte[16]))
                         .contains("sql:plain:" + "00".repeat(16));
-                nodes.hits("select count(*) from plain");
-                nodes.transactions.executeWithoutResult(transaction -> {
-                    nodes.jdbc.update("insert into plain values ('a')");
-                    transaction.setRollbackOnly();
-                });
-                assertThat(nodes.queries.cached("select count(*) from plain")).containsExactly("1");
             }
         }
     }

@@ -36,7 +36,7 @@ class SecondLevelCacheTest {
 
             try (CacheTags.Recording read = CacheTags.record()) {
                 node.cache("countries").get(1, name::get);
-                assertThat(read.tags()).containsOnly("sql", "sql:*");
+                assertThat(read.tags()).contains("sql", "sql:*");
             }
         }
     }

@@ -92,6 +92,9 @@ final class ImageQuery {
         new Code(ofCondition, Code.Kind.UNPARSED, "").scan(scope.where);
         boolean safe = !ofCondition.impure
                 && !Nodes.anywhere(scope.where, node -> Nodes.isQuery(node.children()) || node.is("rownum"))
+                // MySQL would answer these for this query, and not for the application's last statement.
+                && !Nodes.anywhere(
+                        List.copyOf(write.assigned.values()), node -> node.is("row_count") || node.is("found_rows"))
                 && scope.with.isEmpty()
                 && !scope.limit
                 && scope.orderBy.isEmpty()

@@ -4,6 +4,7 @@ import io.tagcache.internal.store.Header;
 import io.tagcache.jdbc.internal.database.Database;
 import io.tagcache.jdbc.internal.database.Defaults;
 import io.tagcache.jdbc.internal.link.Markers;
+import io.tagcache.jdbc.internal.rules.Plan;
 import io.tagcache.jdbc.internal.rules.Setting;
 import io.tagcache.jdbc.internal.writes.Changes;
 import io.tagcache.jdbc.internal.writes.PendingWrites;
@@ -12,6 +13,7 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -28,6 +30,9 @@ public final class Session {
 
     /** Writes that may still be being made: by a procedure whose results are streamed, or through the driver's objects. */
     final List<PendingWrites> unfinished = new ArrayList<>(0);
+
+    @Nullable
+    Plan lastQuery;
 
     private final PoolKind pool;
     private final Supplier<Database> database;
@@ -140,6 +145,11 @@ public final class Session {
     boolean hides(Header header) {
         DatabaseTransaction own = commits.local();
         return locked || serializable || (unwrapped && Markers.isDerived(header)) || (own != null && own.hides(header));
+    }
+
+    /** Returns whether MySQL keeps a count for the application, which any other query would replace. */
+    boolean keepsFoundRows() {
+        return lastQuery != null && lastQuery.shown().toLowerCase(Locale.ROOT).contains("sql_calc_found_rows");
     }
 
     void lockOutsideTransaction() {

@@ -42,6 +42,9 @@ public final class StatementTracker {
         Metadata metadata = metadata();
         Plan plan = plan(sql, metadata);
         lastPlan = plan;
+        if (plan.reads() && !plan.writes()) {
+            session.lastQuery = plan;
+        }
         List<Setting> settings = plan.hasSettings() ? plan.settings(parameters) : List.of();
         boolean reads = plan.reads() || plan.doubt() != null || (plan.locks() && !plan.writes());
         // This may wait for the other nodes, which must come before a transaction takes its snapshot.

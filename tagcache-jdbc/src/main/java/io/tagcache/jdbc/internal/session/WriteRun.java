@@ -163,6 +163,7 @@ final class WriteRun {
         }
         Watches watches = session.sessions.invalidator.watches();
         if (rows.wantsImages(watches, lock)
+                && !session.keepsFoundRows()
                 && (lock || session.isolation() != Connection.TRANSACTION_READ_UNCOMMITTED)) {
             Stamp before = session.sessions.link.position();
             rows.readImages(session.connection, watches, lock, statement.getQueryTimeout());
