@@ -53,7 +53,7 @@ class DifferentialTest {
 
         List<String> on = new ArrayList<>();
         url = Shop.create(database);
-        try (TwoNodes nodes = new TwoNodes(stack.on(url)).settle()) {
+        try (TwoNodes nodes = stack.settle(new TwoNodes(stack.on(url)))) {
             RandomWriter writer =
                     new RandomWriter(stack, nodes.writer, new RandomSql(database, new Random(seed)), seed, on);
             Random sample = new Random(seed);
@@ -80,7 +80,7 @@ class DifferentialTest {
                     .isGreaterThan(steps / 3);
             assertThat(nodes.queries.loads() - loadsBefore)
                     .as("misses, with %s", nodes.report())
-                    .isLessThan(steps * reads.size() * 2 / 3);
+                    .isLessThan(steps * reads.size() * (stack.isPrecise() ? 2 : 3) / 3);
             on.addAll(Shop.contents(database, url));
         }
 

@@ -83,17 +83,19 @@ class StacksTest {
     }
 
     @Test
-    void aWriteEvictsItsRowAndNoOther() {
-        nodes.settle();
+    void aWriteEvictsItsRowAndWhereTheCatalogueIsVisibleNoOther() {
+        stack.settle(nodes);
 
+if (stack.isPrecise()) {
         nodes.assertKeeps(NAME, () -> nodes.jdbc.update("update owner set name = ? where id = ?", "new", 2));
         nodes.assertKeeps(NAME, () -> commit(() -> nodes.jdbc.update("update owner set name = 'x' where id = 2")));
+}
         nodes.assertEvicts(NAME, () -> nodes.jdbc.update(RENAME));
     }
 
     @Test
     void whatAnotherNodeLoadsBeforeTheCommitIsEvictedAfterIt() {
-        nodes.settle();
+        stack.settle(nodes);
 
         commit(() -> {
             nodes.jdbc.update(RENAME);
@@ -105,7 +107,7 @@ class StacksTest {
 
     @Test
     void aTransactionSeesItsOwnWrite() {
-        nodes.settle().cache(NAME);
+        stack.settle(nodes).cache(NAME);
 
         commit(() -> {
             nodes.jdbc.update(RENAME);
@@ -115,7 +117,7 @@ class StacksTest {
 
     @Test
     void whatATransactionReadsAndRollsBackIsNotShared() {
-        nodes.settle().cache("select name from owner where id = 2");
+        stack.settle(nodes).cache("select name from owner where id = 2");
 
         stack.inTransaction(nodes.writer, () -> {
             nodes.jdbc.update(RENAME);
@@ -130,7 +132,7 @@ class StacksTest {
 
     @Test
     void aFunctionThatWritesEvicts() {
-        nodes.settle()
+        stack.settle(nodes)
                 .assertEvicts(
                         "select n from tally where id = 2",
                         () -> commit(() -> nodes.jdbc.queryForList("select bump() from owner where id = 1")));
@@ -141,12 +143,12 @@ class StacksTest {
         nodes.jdbc.update("insert into audited (id, name) values (1, 'a')");
         nodes.jdbc.update("insert into owner (id) values (3)");
         nodes.jdbc.update("insert into pet (id, name, owner_id) values (3, 'Rex', 3)");
-        nodes.settle();
+        stack.settle(nodes);
 
         nodes.assertEvicts(
                 "select n from tally where id = 1",
                 () -> commit(() -> nodes.jdbc.update("update audited set name = 'b' where id = 1")));
-        nodes.settle()
+        stack.settle(nodes)
                 .assertEvicts(
                         "select name from pet where id = 3",
                         () -> commit(() -> nodes.jdbc.update("delete from owner where id = 3")));

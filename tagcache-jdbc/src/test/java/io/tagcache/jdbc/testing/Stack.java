@@ -65,6 +65,20 @@ public enum Stack {
         };
     }
 
+    /** ShardingSphere hides the catalogue, so behind it every write evicts all derived tags. */
+    public boolean isPrecise() {
+        return this != SHARDINGSPHERE;
+    }
+
+    /** Waits until the nodes are as precise as this stack lets them be. */
+    public TwoNodes settle(TwoNodes nodes) {
+        if (isPrecise()) {
+            return nodes.settle();
+        }
+        nodes.cache("select n from probe where id = 1");
+        return nodes;
+    }
+
     /** Runs work in the kind of transaction that this stack is used with, and commits if the work says so. */
     public void inTransaction(Node node, BooleanSupplier work) {
         if (this == DYNAMIC_DATASOURCE) {

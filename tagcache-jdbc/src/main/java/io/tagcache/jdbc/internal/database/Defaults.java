@@ -15,9 +15,18 @@ public record Defaults(int isolation, String schema, String catalog, String user
     static Defaults of(Connection connection) throws SQLException {
         return new Defaults(
                 connection.getTransactionIsolation(),
-                plain(connection.getSchema()),
+                plain(schemaOf(connection)),
                 plain(connection.getCatalog()),
                 plain(connection.getMetaData().getUserName()));
+    }
+
+    /** Narayana's connections refuse the question. Every schema that is set then counts as a scope. */
+    private static @Nullable String schemaOf(Connection connection) {
+        try {
+            return connection.getSchema();
+        } catch (SQLException unsupported) {
+            return null;
+        }
     }
 
     /** Returns whether a setting with this value is as it was at first, as after Flyway or a tenant's request restores it. */

@@ -110,7 +110,8 @@ public final class Write {
         rewritten.forEach(table -> changes.add(RowChange.ofTable(table)));
         for (TableWrite write : writes) {
             Set<RowChange> own = new LinkedHashSet<>();
-            boolean counted = counts != null && counts.length == runs.size() && write.isCounted;
+            // In a batch, PostgreSQL's driver reports no rows for a statement that returns some.
+            boolean counted = counts != null && counts.length == runs.size() && write.isCounted && write.change.returning.isEmpty();
             for (int run = 0; run < runs.size() && own.size() <= MOST_ROWS; run++) {
                 addChanges(write, run, counted && counts != null ? counts[run] : -1, own);
             }
