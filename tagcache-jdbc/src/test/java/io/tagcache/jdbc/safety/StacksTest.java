@@ -86,10 +86,10 @@ class StacksTest {
     void aWriteEvictsItsRowAndWhereTheCatalogueIsVisibleNoOther() {
         stack.settle(nodes);
 
-if (stack.isPrecise()) {
-        nodes.assertKeeps(NAME, () -> nodes.jdbc.update("update owner set name = ? where id = ?", "new", 2));
-        nodes.assertKeeps(NAME, () -> commit(() -> nodes.jdbc.update("update owner set name = 'x' where id = 2")));
-}
+        if (stack.isPrecise()) {
+            nodes.assertKeeps(NAME, () -> nodes.jdbc.update("update owner set name = ? where id = ?", "new", 2));
+            nodes.assertKeeps(NAME, () -> commit(() -> nodes.jdbc.update("update owner set name = 'x' where id = 2")));
+        }
         nodes.assertEvicts(NAME, () -> nodes.jdbc.update(RENAME));
     }
 

@@ -111,7 +111,10 @@ public final class Write {
         for (TableWrite write : writes) {
             Set<RowChange> own = new LinkedHashSet<>();
             // In a batch, PostgreSQL's driver reports no rows for a statement that returns some.
-            boolean counted = counts != null && counts.length == runs.size() && write.isCounted && write.change.returning.isEmpty();
+            boolean counted = counts != null
+                    && counts.length == runs.size()
+                    && write.isCounted
+                    && write.change.returning.isEmpty();
             for (int run = 0; run < runs.size() && own.size() <= MOST_ROWS; run++) {
                 addChanges(write, run, counted && counts != null ? counts[run] : -1, own);
             }
