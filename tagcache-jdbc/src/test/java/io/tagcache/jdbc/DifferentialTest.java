@@ -39,7 +39,7 @@ class DifferentialTest {
     void aCachedQueryAlwaysEqualsTheUncachedOneAndTheDatabaseEndsAsWithoutTheModule(Stack stack, Database database)
             throws SQLException {
         int steps = stack == Stack.HIKARI ? STEPS : STEPS / 3;
-        long seed = SEED + stack.ordinal();
+        long seed = SEED + List.of(Stack.values()).indexOf(stack);
 
         List<String> off = new ArrayList<>();
         String url = Shop.create(database);

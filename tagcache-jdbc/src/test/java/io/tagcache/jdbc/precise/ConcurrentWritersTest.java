@@ -46,7 +46,7 @@ class ConcurrentWritersTest {
     @ParameterizedTest
     @MethodSource("levels")
     void noEntryIsStaleOnceTheWritersHaveReturned(Database database, Isolation level) {
-        long seed = SEED * 10 + level.ordinal();
+        long seed = SEED * 10 + level.value();
         RandomSchema schema = new RandomSchema(database, seed);
         String url = database.fresh();
         schema.create().forEach(Database.direct(url)::execute);

@@ -48,7 +48,7 @@ class MethodsTest extends SharedShop {
 
     private void assertThatItIsPrecise(Names names, Supplier<String> name) {
         soon().until(() -> {
-            name.get();
+            assertThat(name.get()).isEqualTo("old");
             int loads = names.loads();
             nodes.jdbc.update("update owner set name = ? where id = 2", "load " + loads);
             return name.get().equals("old") && names.loads() == loads;

@@ -65,7 +65,10 @@ class WatchesTest extends SharedShop {
     @Test
     void aTableThatOnlyAnAnnotationNamesIsWatched() {
         Named named = nodes.reader.bean(Named.class);
-        soon().until(() -> named.runs() == named.runs());
+        soon().until(() -> {
+            int first = named.runs();
+            return named.runs() == first;
+        });
         int before = named.runs();
 
         nodes.jdbc.update("update named set name = 'new' where id = 1");

@@ -10,6 +10,7 @@ import io.tagcache.jdbc.testing.SharedShop;
 import io.tagcache.testing.Node;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -60,14 +61,19 @@ class ClockTest extends SharedShop {
                     .doesNotHaveDuplicates();
             assertThat(logs.warningsWith("frontPage")).singleElement(STRING).contains("ttl");
 
-            soon().until(() -> posts.withTtl() == posts.withTtl());
-            soon().until(() -> posts.inBriefCache() == posts.inBriefCache());
+            soon().until(() -> isCached(posts::withTtl));
+            soon().until(() -> isCached(posts::inBriefCache));
             assertThat(logs.warningsWith("withTtl")).isEmpty();
         }
 
         int before = posts.withTtl();
         nodes.jdbc.update("insert into post values (2, '2001-01-01 00:00:00')");
         assertThat(posts.withTtl()).as("a write still evicts it").isNotEqualTo(before);
+    }
+
+    private static boolean isCached(Supplier<Integer> method) {
+        int first = method.get();
+        return method.get() == first;
     }
 
     /** Each method returns the number of its run. */

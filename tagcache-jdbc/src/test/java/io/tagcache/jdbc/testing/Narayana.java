@@ -74,7 +74,7 @@ public class Narayana {
             Properties properties = new Properties();
             properties.put(TransactionalDriver.XADataSource, target);
             // Narayana has one pool for the whole JVM.
-            properties.put(TransactionalDriver.maxConnections, 1000);
+            properties.put(TransactionalDriver.maxConnections, "1000");
             return new TransactionalDriver().connect(TransactionalDriver.arjunaDriver, properties);
         }
 

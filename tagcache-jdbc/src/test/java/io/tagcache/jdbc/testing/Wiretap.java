@@ -21,7 +21,7 @@ public final class Wiretap extends DriverManagerDataSource {
     private final Queue<Request> requests = new ConcurrentLinkedQueue<>();
     private volatile Predicate<String> timesOut = text -> false;
 
-    /** @param text a statement, or the name of a method of {@link DatabaseMetaData} */
+    /** Its text is a statement, or the name of a method of {@link DatabaseMetaData}. */
     public record Request(Thread thread, String text) {}
 
     public Wiretap(String url) {

@@ -126,7 +126,7 @@ class DerivedUpgradeCheck {
                         both.forEach(node -> cache(node, query));
                         List<String> before = database.uncached(query);
 
-                        writer.apply("write " + write);
+                        assertThat(writer.apply("write " + write)).isEqualTo("done");
 
                         assertThat(database.uncached(query)).as(write).isNotEqualTo(before);
                         both.forEach(node -> assertFresh(node, query, write));

@@ -13,11 +13,13 @@ public record Defaults(int isolation, String schema, String catalog, String user
     public static final Defaults UNKNOWN = new Defaults(Connection.TRANSACTION_REPEATABLE_READ, "", "", "");
 
     static Defaults of(Connection connection) throws SQLException {
+        // ShardingSphere reports READ UNCOMMITTED until something, such as this, has made it take a real connection.
+        String user = connection.getMetaData().getUserName();
         return new Defaults(
                 connection.getTransactionIsolation(),
                 plain(schemaOf(connection)),
                 plain(connection.getCatalog()),
-                plain(connection.getMetaData().getUserName()));
+                plain(user));
     }
 
     /** Narayana's connections refuse the question. Every schema that is set then counts as a scope. */
