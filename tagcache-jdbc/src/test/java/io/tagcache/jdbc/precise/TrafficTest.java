@@ -28,8 +28,8 @@ class TrafficTest extends SharedShop {
     private static final int WRITES = 2000;
     private static final int MANY = 10_000;
 
-    /** What a node's heartbeat sends during a test is far below this. */
-    private static final int FEW_COMMANDS = WRITES / 10;
+    /** Each of four kinds of write runs this often, so one command for any kind would reach it. Heartbeats stay below. */
+    private static final int FEW_COMMANDS = WRITES / 4;
 
     private RedisServer redis;
 

@@ -94,7 +94,10 @@ final class ImageQuery {
                 && !Nodes.anywhere(scope.where, node -> Nodes.isQuery(node.children()) || node.is("rownum"))
                 // MySQL would answer these for this query, and not for the application's last statement.
                 && !Nodes.anywhere(
-                        List.copyOf(write.assigned.values()), node -> node.is("row_count") || node.is("found_rows"))
+                        write.change.assignments.values().stream()
+                                .flatMap(List::stream)
+                                .toList(),
+                        node -> node.is("row_count") || node.is("found_rows"))
                 && scope.with.isEmpty()
                 && !scope.limit
                 && scope.orderBy.isEmpty()
