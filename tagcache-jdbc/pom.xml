@@ -19,6 +19,7 @@
     <mybatis-spring.version>3.0.5</mybatis-spring.version>
     <!-- The library's own fault test is here only to be extended. -->
     <fault-tests.left-out>FaultTest</fault-tests.left-out>
+    <journal-tests.left-out>none</journal-tests.left-out>
   </properties>
 
   <dependencies>
@@ -299,6 +300,7 @@
           <excludes>
             <exclude>**/*$*</exclude>
             <exclude>**/${fault-tests.left-out}.java</exclude>
+            <exclude>%regex[.*/journal/(${journal-tests.left-out})Test.class]</exclude>
           </excludes>
           <systemPropertyVariables>
             <h2.bindAddress>127.0.0.1</h2.bindAddress>
@@ -331,6 +333,8 @@
         <junit.version>6.1.3</junit.version>
         <mybatis-spring.version>4.0.0</mybatis-spring.version>
         <fault-tests.left-out>*FaultTest</fault-tests.left-out>
+        <!-- These are about the databases, whatever the version of Boot. -->
+        <journal-tests.left-out>Writers|OutsideWrites|OutsideProperty|CommitQuery</journal-tests.left-out>
         <maven.main.skip>true</maven.main.skip>
         <tests.directory>${project.build.directory}/boot4</tests.directory>
       </properties>
