@@ -73,8 +73,10 @@ final class Names {
     static List<Use.Ref> candidates(List<Node> parts, Block block, boolean harmless) {
         String last = parts.get(parts.size() - 1).name();
         List<Use.Ref> refs = new ArrayList<>();
-        for (int i = 0; i < parts.size(); i++) {
-            // Any part may be the column, since those after it may be its fields.
+        boolean qualified =
+                parts.size() > 1 && !qualified(parts.get(0).name(), block).isEmpty();
+        for (int i = qualified ? 1 : 0; i < parts.size(); i++) {
+            // Any other part may be the column, since those after it may be its fields.
             String name = parts.get(i).name();
             List<Use> owners = i == 0
                     ? inScope(block).toList()

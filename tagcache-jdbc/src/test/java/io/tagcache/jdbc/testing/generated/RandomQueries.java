@@ -22,13 +22,16 @@ public final class RandomQueries {
      * and that to {@code g}'s. {@code #} is a number, and {@code $} a key of {@code p}.
      */
     private static final List<String> BORDERLINE = """
-        select c.id, p.id, p.b from {c} left join {p} on p.id = c.p and p.a = #
+        select c.id, p.id, p.b from {c} left join {p} on p.id = c.p and p.a <> #
         select c.id, p.b from {c} left join {p} on p.id = $
         select c.b from {p} join {c} on c.a = p.a where p.id in ($, $)
         select c.id, p.id from {c} join {p} on p.id = c.p join {g} on g.id = p.p
         select p.id, c.b from {p} left join {c} on c.p = p.id order by c.b desc, p.id, c.id
         select p.id, count(*) from {p} left join {c} on c.p = p.id group by p.id having count(*) > 1
         select p.id, count(*) n from {p} left join {c} on c.p = p.id group by p.id order by n desc, p.id limit 1
+            select p.id from {p} left join {c} on c.p = p.id group by p.id order by count(*) desc, p.id desc limit 1
+            select p.id from {p} left join {c} on c.p = p.id group by p.id order by count(*), p.id limit 2
+            select c.id, p.a from {c} left join {p} on p.id in ($) where c.a = #
         select p.id, count(*) over () from {p} left join {c} on c.p = p.id order by p.id limit 1
         select p.s, p.b from {p} where p.a <> # order by p.a, p.id limit 3
         select p.b, (select count(*) from {c} where c.p = p.id) from {p} where p.a = #
@@ -69,8 +72,10 @@ public final class RandomQueries {
         for (int joins = pick(0, 1, 1, 1, 2, 2); joins > 0; joins--) {
             sparse |= join(from, where, sql, joins == 1);
         }
+        // An OR beside a join's equality would let it find more rows than a page's order allows for.
+        String form = where.isEmpty() ? "%s" : "(%s)";
         for (int conditions = pick(0, 1, 1, 2); conditions > 0; conditions--) {
-            where.add(condition(chance(3) ? any(from) : from.get(0), true));
+            where.add(form.formatted(condition(chance(3) ? any(from) : from.get(0), true)));
         }
         sql.append(where.isEmpty() ? "" : " where " + String.join(" and ", where));
         return switch (sparse ? 9 : random.nextInt(10)) {
@@ -111,7 +116,7 @@ public final class RandomQueries {
         Link link = link(chance(2) ? from.get(from.size() - 1) : any(from));
         from.add(link.alias);
         String on = " on " + link.condition
-                + (chance(5) ? " and " + condition(chance(3) ? any(from) : link.alias, false) : "");
+                + (chance(5) ? " and (" + condition(chance(3) ? any(from) : link.alias, false) + ")" : "");
         int kind = random.nextInt(20);
         if (kind == 0 && last) {
             sql.append(", ").append(source(link.alias));

@@ -33,9 +33,11 @@ public final class RandomWrites {
     public List<Sql> nextFamily() {
         RandomSchema.Shape child = schema.tables.get(1 + random.nextInt(schema.tables.size() - 1));
         RandomSchema.Shape parent = child.parent();
-        Object id = parent.textKey() ? RandomSchema.value(random, child, "p") : 1 + random.nextInt(10);
+        Object id = parent.textKey() || random.nextBoolean()
+                ? RandomSchema.value(random, child, "p")
+                : 5 + random.nextInt(6);
         Sql first = insertOf(parent, row(parent, id, RandomSchema.value(random, parent, "p")));
-        if (schema.database != Database.H2 && random.nextBoolean()) {
+        if (schema.database != Database.H2 && random.nextInt(3) > 0) {
             // It adds one row, and passes over the other if that is there.
             List<Object> rows = new ArrayList<>(first.parameters());
             rows.addAll(row(parent, newKey(parent), RandomSchema.value(random, parent, "p")));
@@ -75,8 +77,11 @@ public final class RandomWrites {
             columns.add("id");
         }
         Collections.shuffle(columns, random);
-        String rows = Stream.generate(
-                        () -> columns.stream().map(this::value).collect(Collectors.joining(", ", "(", ")")))
+        // The value of an expression is not known, as a generated key is not.
+        String form = !table.textKey() && random.nextBoolean() ? "%s + 0" : "%s";
+        String rows = Stream.generate(() -> columns.stream()
+                        .map(column -> column.equals("id") ? form.formatted(value(column)) : value(column))
+                        .collect(Collectors.joining(", ", "(", ")")))
                 .limit(random.nextInt(6) == 0 ? 2 : 1)
                 .collect(Collectors.joining(", "));
         return "insert into " + table.name() + " (" + String.join(", ", columns) + ") values " + rows;
