@@ -1,5 +1,6 @@
 package io.tagcache.jdbc;
 
+import static io.tagcache.testing.Waiting.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tagcache.TagCache;
@@ -10,8 +11,8 @@ import io.tagcache.testing.NodeProcess;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
-import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -26,11 +27,11 @@ class ImportTest {
     private static final int ROWS = 1_000_000;
     private static final int BATCH = 1000;
 
-    /** The statements match no row, so that the database itself keeps nothing in this small heap. */
+    /** All statements but the last match no row, so that the database itself keeps nothing in this small heap. */
     @Test
     void aTransactionOverAMillionRowsFitsInASmallHeapAndEvictsOnce() {
         try (NodeProcess node = Node.local().jdbc().beans(Importer.class).fork("-Xmx48m")) {
-            assertThat(node.call("import")).isEqualTo("[[sql:*, sql:item, sql:item:*, sql:item:new]]");
+            assertThat(node.call("import")).isEqualTo("1 eviction, then x");
         }
     }
 
@@ -54,25 +55,31 @@ class ImportTest {
 
         private final JdbcTemplate jdbc;
         private final TransactionTemplate transactions;
-        private final List<List<String>> evictions = new ArrayList<>();
+        private final TagCache cache;
+        private final AtomicInteger evictions = new AtomicInteger();
 
-        Importer(JdbcTemplate jdbc, TransactionTemplate transactions) {
+        Importer(JdbcTemplate jdbc, TransactionTemplate transactions, TagCacheManager manager) {
             this.jdbc = jdbc;
             this.transactions = transactions;
+            this.cache = manager.getCache("names");
         }
 
-        @EventListener
-        void evicted(TagsEvictedEvent event) {
-            evictions.add(event.tags().stream()
-                    .filter(tag -> !tag.matches(".*\\d"))
-                    .sorted()
-                    .toList());
+        @EventListener(TagsEvictedEvent.class)
+        void evicted() {
+            evictions.incrementAndGet();
+        }
+
+        private String lastName() {
+            return cache.get(
+                    "last",
+                    () -> jdbc.queryForObject("select max(name) from item where id = ?", String.class, ROWS - 1));
         }
 
         @Override
         public String run(String command) {
             jdbc.execute("create table item (id int primary key, name varchar(9))");
-            evictions.clear();
+            await().until(() -> lastName() == null && cache.get("last") != null);
+            evictions.set(0);
             transactions.executeWithoutResult(transaction -> {
                 for (int first = 0; first < ROWS; first += BATCH) {
                     List<Object[]> ids = IntStream.range(first, first + BATCH)
@@ -84,8 +91,9 @@ class ImportTest {
                         jdbc.queryForList("select name from item where id = ?", id);
                     }
                 }
+                jdbc.update("insert into item values (?, 'x')", ROWS - 1);
             });
-            return evictions.toString();
+            return evictions + " eviction, then " + lastName();
         }
     }
 

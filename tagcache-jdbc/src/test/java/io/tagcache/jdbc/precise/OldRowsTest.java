@@ -154,7 +154,7 @@ class OldRowsTest extends SharedShop {
         String limited = switch (database) {
             case H2 -> {
                 direct.execute(
-                        "create user blind password ''; grant update on item to blind; grant all on probe to blind");
+                        "create user blind password ''; grant select, update on item to blind; grant all on probe to blind");
                 yield url.replace(";DB_CLOSE_DELAY=-1;USER=sa", "");
             }
             case POSTGRESQL -> {
@@ -170,8 +170,8 @@ class OldRowsTest extends SharedShop {
                 yield Database.as("blind", url);
             }
         };
-        // H2 has no rights on columns, and a condition needs the right to read.
-        String update = "update item set name = ?" + database.pick("", " where id = 101", " where id = 101");
+        // H2 refuses every update to a user who may not read the table, so there the user may.
+        String update = "update item set name = ? where id = 101";
         try (Node node = another("spring.datasource.url=" + limited, "spring.datasource.username=blind")
                 .start()) {
             Queries queries = node.bean(Queries.class);
