@@ -170,6 +170,8 @@ class HeapTest {
                 });
                 batchesWhenFull += nearSize() > 0.99 * NEAR_MB * MB ? 1 : 0;
             }
+            // Counting promotes the young entries, whose waiting list shares their tags with the near cache.
+            ((DefaultTagCacheManager) manager).store().count("any").join();
             long full = usedHeap();
             cache.clear();
             ((DefaultTagCacheManager) manager).near().purge();
@@ -203,7 +205,7 @@ class HeapTest {
 
     private static Node.Builder on(String store) {
         return store.equals("local")
-                ? Node.local()
+                ? Node.local().properties("tagcache.near.max-size=64MB")
                 : Node.on(RedisServer.shared()).patient();
     }
 
