@@ -55,7 +55,7 @@ public final class TagCacheEndpoint {
      * @param what must be {@code journal}
      */
     @ReadOperation
-    public WebEndpointResponse<OperationResponseBody> part(@Selector String what) {
+    public WebEndpointResponse<OperationResponseBody> journal(@Selector String what) {
         TagSource source = manager.derivedTags().source();
         if (!what.equals("journal") || source == null) {
             return problem(STATUS_NOT_FOUND, "There is only /journal, and that needs tagcache-jdbc", List.of());

@@ -40,7 +40,7 @@ class ActuatorTest {
         try (node) {
             assertThat(server.getMBeanInfo(name("Tagcache")).getOperations())
                     .extracting(MBeanOperationInfo::getName)
-                    .containsExactly("read");
+                    .containsExactlyInAnyOrder("read", "journal");
         }
     }
 

@@ -104,7 +104,7 @@ final class Journaled {
     /** Returns what the endpoint shows of the node's first data source. */
     static JsonNode report(Node node) {
         Object body = new TagCacheEndpoint(node.bean(DefaultTagCacheManager.class))
-                .part("journal")
+                .journal("journal")
                 .getBody();
         return new ObjectMapper().valueToTree(body).required("dataSources").get(0);
     }
