@@ -104,12 +104,22 @@ final class ImageQuery {
                 && !scope.irregular
                 && !write.change.lenient
                 && write.changing != null
+                && (schema.dialect() != Dialect.POSTGRESQL || knowsItsLock(write, write.changing))
                 && target.table != null
                 && !target.filtered
                 && !write.table.is(Table.Trait.NOT_LOCKABLE)
                 && !write.table.is(Table.Trait.NO_TRANSACTIONS)
                 && !schema.isTemporary(write.table.name());
         return safe ? new ImageQuery(write, target, schema.dialect()) : null;
+    }
+
+    /** PostgreSQL takes a stronger lock if a unique column changes, and raising a lock afterwards could deadlock. */
+    private static boolean knowsItsLock(TableWrite write, Set<String> changing) {
+        return !write.updates()
+                || write.table.uniques().stream()
+                        .flatMap(Set::stream)
+                        .filter(changing::contains)
+                        .allMatch(write.assigned::containsKey);
     }
 
     boolean isWorthwhile(Watches watches, List<Execution> runs, boolean lock) {

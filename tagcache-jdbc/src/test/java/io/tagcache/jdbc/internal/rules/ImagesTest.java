@@ -46,6 +46,7 @@ class ImagesTest {
                 PM | update pet set name = 'x' where weight = bump()
                 M  | update pet set name = 'x' where weight > 0 limit 1
                 P  | update pet set name = 'x' where current of c
+                P  | update pet set name = 'x', id = id + 100 where weight > 0
                 *  | update pet set name = 'x' where weight = ?
                 *  | update pet set weight = 1 where id = 1
                 *  | update pet set name = 'x' where owner_id = 1
