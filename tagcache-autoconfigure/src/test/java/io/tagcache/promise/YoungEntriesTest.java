@@ -134,7 +134,9 @@ class YoungEntriesTest {
             assertThat(otherStore.declare(List.of("c", "d")).join()).containsOnly("a}b", "c", "d");
             assertThat(otherStore.hasOlderNodes()).isFalse();
             redis.lose(node.prefix() + ":1:control");
-            assertThat(store.declare(List.of()).join()).isEmpty();
+            // The last epoch's entries may still be served, so the set is not known for a lease.
+            assertThat(store.declare(List.of()).join()).isNull();
+            assertThat(store.declare(List.of("e")).join()).containsOnly("e");
         }
     }
 
