@@ -1,7 +1,6 @@
 package io.tagcache.internal.redis.batching;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.lettuce.core.RedisCommandExecutionException;
 import io.lettuce.core.RedisException;
@@ -26,6 +25,7 @@ import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Merges the requests of concurrent callers into few commands: reads into one {@code MGET}, and the steps of one script
@@ -45,12 +45,14 @@ public final class Pipeline {
     private final MergedReads reads;
     private final Queue<ScriptStep> steps = new ConcurrentLinkedQueue<>();
     private final Queue<ScriptStep> evictions = new ConcurrentLinkedQueue<>();
-    private final Queue<Runnable> passengers = new ConcurrentLinkedQueue<>();
-    private final AtomicBoolean timerSet = new AtomicBoolean();
+    private final Passengers passengers;
     private final Queue<Runnable> tasks = new ConcurrentLinkedQueue<>();
     private final AtomicInteger evictionsWeight = new AtomicInteger();
     private final AtomicBoolean flushDue = new AtomicBoolean();
     private final AtomicInteger holds = new AtomicInteger();
+
+    /** The thread that is running passengers or tasks, whose requests are about to be sent anyway. */
+    private @Nullable Thread gathering;
 
     // The keys that the running tasks want deleted, and the answer to that.
     private final List<byte[]> doomed = new ArrayList<>();
@@ -60,6 +62,7 @@ public final class Pipeline {
         this.link = link;
         this.layout = layout;
         this.reads = new MergedReads(link, layout, applied);
+        this.passengers = new Passengers(link.loop(), this::flushSoon);
     }
 
     public Link link() {
@@ -94,23 +97,9 @@ public final class Pipeline {
         return scheduled(answer);
     }
 
-    /** Runs a quick task that nobody waits for before the next write, or in a millisecond, so that its requests need no write of their own. */
+    /** Runs a quick task that nobody waits for before the next write, or within milliseconds, so that its requests need no write of their own. */
     public void withNextWrite(Runnable task) {
         passengers.add(task);
-        if (!timerSet.get() && timerSet.compareAndSet(false, true)) {
-            try {
-                link.loop().schedule(this::flushPassengers, 1, MILLISECONDS);
-            } catch (RejectedExecutionException shutDown) {
-                flushPassengers();
-            }
-        }
-    }
-
-    private void flushPassengers() {
-        timerSet.set(false);
-        if (!passengers.isEmpty()) {
-            flushSoon();
-        }
     }
 
     /** Deletes a key, together with others where there are no shards. Only the tasks may call it. */
@@ -129,6 +118,12 @@ public final class Pipeline {
         }
         (step.script == Script.EVICT ? evictions : steps).add(step);
         return scheduled(step.reply);
+    }
+
+    /** Runs a step that is in no hurry, {@linkplain #withNextWrite with the next write}. */
+    public CompletableFuture<ScriptStep.Reply> runLater(ScriptStep step) {
+        withNextWrite(() -> steps.add(step));
+        return step.reply;
     }
 
     public void together(Runnable action) {
@@ -156,7 +151,7 @@ public final class Pipeline {
 
     /** Schedules the sending of a request that was just queued, unless {@link #together} is holding requests back. */
     private <T> CompletableFuture<T> scheduled(CompletableFuture<T> answer) {
-        if (holds.get() == 0) {
+        if (gathering != Thread.currentThread() && holds.get() == 0) {
             flushSoon();
         }
         return answer;
@@ -176,24 +171,26 @@ public final class Pipeline {
 
     /** Deletions and steps go first, so that a lock is released before it is asked for again. */
     private synchronized void flush() {
-        runAll(passengers);
         flushDue.set(false);
-        // One may have come, and asked for a flush, just before that.
-        runAll(passengers);
-        sendDeletions();
-        admitEvictions();
-        if (!steps.isEmpty()) {
-            sendSteps();
-        }
-        runAll(tasks);
-        sendDeletions();
+        gather(passengers.board());
+        gather(tasks);
         reads.flush();
         link.flush();
     }
 
-    private static void runAll(Queue<Runnable> tasks) {
-        for (Runnable task = tasks.poll(); task != null; task = tasks.poll()) {
-            task.run();
+    private void gather(Queue<Runnable> due) {
+        gathering = Thread.currentThread();
+        try {
+            for (Runnable task = due.poll(); task != null; task = due.poll()) {
+                task.run();
+            }
+        } finally {
+            gathering = null;
+        }
+        sendDeletions();
+        admitEvictions();
+        if (!steps.isEmpty()) {
+            sendSteps();
         }
     }
 

@@ -101,6 +101,8 @@ public final class Connector implements AutoCloseable {
                 .autoReconnect(false)
                 .disconnectedBehavior(ClientOptions.DisconnectedBehavior.REJECT_COMMANDS)
                 .requestQueueSize(Integer.MAX_VALUE)
+                // The index only speeds up the removal of commands that are cancelled, and ours never are.
+                .useHashIndexQueue(false)
                 .timeoutOptions(TimeoutOptions.create())
                 .socketOptions(inherited
                         .getSocketOptions()

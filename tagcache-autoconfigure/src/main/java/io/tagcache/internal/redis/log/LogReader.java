@@ -7,6 +7,7 @@ import io.tagcache.internal.redis.connection.Link;
 import io.tagcache.internal.redis.log.ControlReply.Update;
 import io.tagcache.internal.store.Stamp;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -191,19 +192,21 @@ public final class LogReader {
         synchronized (unacknowledged) {
             if (!unacknowledged.isEmpty()) {
                 // The task runs after the notices that have already arrived, so one acknowledgement covers them all.
-                link.loop().execute(this::sendAcknowledgements);
+                pipeline.withNextWrite(this::sendAcknowledgements);
+                pipeline.flushSoon();
             }
         }
     }
 
     private void sendAcknowledgements() {
         Stamp applied = self.cursor.applied();
-        List<Long> evictors;
+        List<Long> evictors = new ArrayList<>(1);
         synchronized (unacknowledged) {
-            evictors = unacknowledged.entrySet().stream()
-                    .filter(awaited -> applied.covers(awaited.getValue()))
-                    .map(Map.Entry::getKey)
-                    .toList();
+            unacknowledged.forEach((evictor, awaited) -> {
+                if (applied.covers(awaited)) {
+                    evictors.add(evictor);
+                }
+            });
             // A record of another epoch is not acknowledged here: if this node enters that epoch, its heartbeat reports
             // the position.
             unacknowledged

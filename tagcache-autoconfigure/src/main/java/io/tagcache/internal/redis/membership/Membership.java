@@ -140,8 +140,7 @@ public final class Membership {
     CompletableFuture<Boolean> intend(String slots, String tags) {
         ScriptStep step = new ScriptStep(Script.INTEND, ScriptStep.token(self.id), log.linkNumber(), slots, tags);
         // Redis may no longer list this node: after a new epoch, or if the node was silent for long.
-        return log.pipeline()
-                .run(step)
+        return (tags.isEmpty() ? log.pipeline().runLater(step) : log.pipeline().run(step))
                 .thenCompose(answer -> answer.code() == 0 || !isInUse()
                         ? completedFuture(true)
                         : log.sync(Mode.HEARTBEAT).thenCompose(listed -> intend(slots, tags)));
