@@ -108,7 +108,7 @@ class YoungEntriesTest {
         Store store = node.bean(DefaultTagCacheManager.class).store();
 
         assertThat(store.sample(TagIds.ofTag("shared"), 5).join()).hasSize(5);
-        // A batch that is being promoted may be counted twice, and the last fills may still be on their way.
+        // Entries that are just joining the set may be counted twice, and the last fills may still be on their way.
         assertThat(store.count(TagIds.ofTag("shared")).join()).isBetween(19_000L, 22_000L);
     }
 

@@ -11,11 +11,10 @@ import io.tagcache.internal.store.Header;
 import io.tagcache.internal.store.Stamp;
 import java.time.Duration;
 import java.util.List;
-import java.util.Objects;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.stream.Stream;
+import java.util.concurrent.atomic.AtomicLong;
 
 /**
  * Decides when this node's young entries are promoted. Many are evicted before their turn, and then cost nothing more.
@@ -29,18 +28,20 @@ public final class Promoter {
 
     private static final long LEAST_AGE = Duration.ofMillis(250).toNanos();
     private static final long MOST_AGE = YOUNG_LIFE.dividedBy(2).toNanos();
-    private static final int REST_PER_WORK = 50;
 
-    // A small batch holds up the server for about a millisecond at a time. A large one costs less for each entry.
-    private static final int SMALL_BATCH = 200;
-    private static final int LARGE_BATCH = 1000;
+    /** The rest for each piece of a batch's {@linkplain Young#work work}. It is some hundred times what Redis spends on one, its later sweep included. */
+    private static final long REST_PER_WORK = Duration.ofMillis(2).toNanos();
 
     /** The logs in Redis and in the nodes reach back further than this. */
     private static final int MOST_TAGS_BEHIND = 30_000;
 
-    /** Past half of this, promotion does not rest. Past all of it, a fill waits for the next batch. */
+    /** Past half of this, promotion does not rest. Past all of it, fills wait for it. */
     private static final long MOST_HEAP_BYTES =
             Math.min(64 << 20, Runtime.getRuntime().maxMemory() / 32);
+
+    // The heap of a batch's entries. The more of them share a tag, the less each costs.
+    private static final long SMALL_BATCH = 100_000;
+    private static final long LARGE_BATCH = MOST_HEAP_BYTES / 3;
 
     private static final Duration LONGEST_WAIT = Duration.ofSeconds(10);
 
@@ -49,7 +50,11 @@ public final class Promoter {
     private final Promotion promotion;
     private final YoungEntries waiting = new YoungEntries();
     private final Queue<Request> requests = new ConcurrentLinkedQueue<>();
-    private volatile CompletableFuture<Boolean> nextBatch = new CompletableFuture<>();
+    private final Queue<CompletableFuture<Boolean>> heldFills = new ConcurrentLinkedQueue<>();
+
+    /** The share of the running batch's heap for which the work is done. Held fills go on as it grows, and need not wait for the batch's end. */
+    private final AtomicLong paidBytes = new AtomicLong();
+
     private volatile long lastFillAt = System.nanoTime();
     private long restsUntil = System.nanoTime();
 
@@ -64,9 +69,16 @@ public final class Promoter {
         Young entry = new Young(keyId, header, stamp, self.cursor.tagsApplied());
         lastFillAt = entry.filledAt;
         waiting.add(entry);
-        return waiting.heapBytes() > MOST_HEAP_BYTES
-                ? nextBatch.copy().completeOnTimeout(false, 1, SECONDS)
-                : completedFuture(true);
+        if (hasRoom()) {
+            return completedFuture(true);
+        }
+        CompletableFuture<Boolean> held = new CompletableFuture<>();
+        heldFills.add(held);
+        return held.completeOnTimeout(false, 1, SECONDS);
+    }
+
+    private boolean hasRoom() {
+        return waiting.heapBytes() - paidBytes.get() <= MOST_HEAP_BYTES;
     }
 
     public YoungEntries waiting() {
@@ -88,45 +100,56 @@ public final class Promoter {
         return inspector
                 .fetch(log.pipeline(), keyId)
                 .thenCompose(found -> found.filter(StoredEntry::isYoung)
-                        .map(entry ->
-                                promotion.run(log, List.of(new Young(keyId, entry.header(), entry.validAsOf(), 0))))
+                        .map(entry -> promotion
+                                .run(log, List.of(new Young(keyId, entry.header(), entry.validAsOf(), 0)), work -> {})
+                                .thenApply(done -> true))
                         .orElseGet(() -> completedFuture(true)));
     }
 
     /** Promotes what is due. One thread calls it. It blocks, and throws if Redis fails; the next turn goes on from there. */
     public void takeTurn(LogReader log) {
-        try {
-            while (!Thread.currentThread().isInterrupted()) {
-                long began = System.nanoTime();
-                List<Young> batch = dueAt(began);
-                if (batch.isEmpty()) {
-                    return;
-                }
-                try {
-                    promotion.run(log, batch).join();
-                } finally {
-                    // After a bug the batch is given up, or it would hold up all later ones.
-                    waiting.remove(log.link().broken().isDone() ? List.of() : batch);
-                }
-                long now = System.nanoTime();
-                restsUntil = now + Math.min(REST_PER_WORK * (now - began), 2 * LEAST_AGE);
-                releaseFills();
+        while (!Thread.currentThread().isInterrupted()) {
+            List<Young> batch = dueAt(System.nanoTime());
+            if (batch.isEmpty()) {
+                release(heldFills);
+                return;
             }
-        } finally {
-            releaseFills();
+            promote(log, batch);
         }
+    }
+
+    private void promote(LogReader log, List<Young> batch) {
+        long work = batch.stream().mapToLong(Young::work).sum();
+        long bytesPerWork = batch.stream().mapToLong(entry -> entry.heapBytes).sum() / work;
+        try {
+            promotion
+                    .run(log, batch, done -> {
+                        paidBytes.addAndGet(done * bytesPerWork);
+                        if (hasRoom()) {
+                            release(heldFills);
+                        }
+                    })
+                    .join();
+        } finally {
+            // After a bug the batch is given up, or it would hold up all later ones.
+            waiting.remove(log.link().broken().isDone() ? List.of() : batch);
+            paidBytes.set(0);
+        }
+        restsUntil = System.nanoTime() + REST_PER_WORK * work;
     }
 
     /** Lets those go on who wait for promotions, which cannot be made in an outage. */
     public void giveUpRequests() {
-        Stream.generate(requests::poll)
-                .takeWhile(Objects::nonNull)
-                .forEach(request -> request.done().complete(false));
+        release(heldFills);
+        for (Request request = requests.poll(); request != null; request = requests.poll()) {
+            request.done().complete(false);
+        }
     }
 
     private List<Young> dueAt(long now) {
         for (Request request = requests.peek(); request != null; request = requests.peek()) {
-            List<Young> asked = waiting.batch(request.madeAt(), LARGE_BATCH);
+            long madeAt = request.madeAt();
+            List<Young> asked = waiting.batch(entry -> entry.wasFilledBy(madeAt), LARGE_BATCH);
             if (!asked.isEmpty()) {
                 return asked;
             }
@@ -135,18 +158,26 @@ public final class Promoter {
         Young oldest = waiting.oldest();
         if (oldest == null) {
             return List.of();
-        } else if (waiting.heapBytes() > MOST_HEAP_BYTES / 2
-                || self.cursor.tagsApplied() - oldest.tagsApplied > MOST_TAGS_BEHIND) {
-            return waiting.batch(now, LARGE_BATCH);
+        } else if (waiting.heapBytes() > MOST_HEAP_BYTES / 2) {
+            return waiting.batch(entry -> true, LARGE_BATCH);
+        } else if (urgency(oldest, now) > 1) {
+            return waiting.batch(entry -> urgency(entry, now) > 0.9, LARGE_BATCH);
         }
-        boolean due = now - restsUntil >= 0 || now - lastFillAt > LEAST_AGE || now - oldest.filledAt > MOST_AGE;
-        return due ? waiting.batch(now - LEAST_AGE, SMALL_BATCH) : List.of();
+        boolean rested = now - restsUntil >= 0 || now - lastFillAt > LEAST_AGE;
+        return rested ? waiting.batch(entry -> entry.wasFilledBy(now - LEAST_AGE), SMALL_BATCH) : List.of();
     }
 
-    private void releaseFills() {
-        CompletableFuture<Boolean> held = nextBatch;
-        nextBatch = new CompletableFuture<>();
-        held.complete(true);
+    /** Returns how much an entry has used of the time for which it may wait, by the clock or by the log. */
+    private double urgency(Young entry, long now) {
+        return Math.max(
+                (double) (now - entry.filledAt) / MOST_AGE,
+                (double) (self.cursor.tagsApplied() - entry.tagsApplied) / MOST_TAGS_BEHIND);
+    }
+
+    private static void release(Queue<CompletableFuture<Boolean>> fills) {
+        for (CompletableFuture<Boolean> fill = fills.poll(); fill != null; fill = fills.poll()) {
+            fill.complete(true);
+        }
     }
 
     private record Request(long madeAt, CompletableFuture<Boolean> done) {}

@@ -1,27 +1,24 @@
 package io.tagcache.internal.redis.entries;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import io.tagcache.internal.redis.batching.BulkWork;
 import io.tagcache.internal.redis.batching.KeyLayout;
 import io.tagcache.internal.redis.batching.Pipeline;
 import io.tagcache.internal.redis.batching.Script;
 import io.tagcache.internal.redis.batching.ScriptStep;
 import io.tagcache.internal.redis.connection.RedisErrors;
+import io.tagcache.internal.redis.entries.Attachments.Attachment;
 import io.tagcache.internal.redis.entries.YoungEntries.Young;
 import io.tagcache.internal.redis.log.LocalNode;
 import io.tagcache.internal.redis.log.LogReader;
-import io.tagcache.internal.store.Futures;
 import io.tagcache.internal.store.Header;
 import io.tagcache.internal.store.Stamp;
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
-import java.util.Collection;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,8 +34,6 @@ import org.jspecify.annotations.Nullable;
  * the entry names, or the entry itself.
  */
 public final class Promotion {
-    private static final long MOST_SLACK_MILLIS = 60_000;
-
     private final LocalNode self;
     private final EntryFormat format;
     private final Validator validator;
@@ -62,33 +57,44 @@ public final class Promotion {
         this.listener = listener;
     }
 
-    /** Promotes the entries, or removes those that were evicted. One for which Redis refuses a step stays young. It fails if the link does. */
-    public CompletableFuture<Boolean> run(LogReader log, List<Young> batch) {
+    /**
+     * Promotes the entries, or removes those that were evicted. One for which Redis refuses a step stays young. It fails if the link does.
+     *
+     * @param progress is told of each piece of the entries' {@linkplain Young#work work} as it begins
+     */
+    public CompletableFuture<?> run(LogReader log, List<Young> batch, IntConsumer progress) {
         Pipeline pipeline = log.pipeline();
-        List<CompletableFuture<Boolean>> outcomes = new ArrayList<>();
+        List<Evicted> evicted = new ArrayList<>();
         List<Survivor> survivors = new ArrayList<>();
-        Map<String, Attachment> tags = new HashMap<>();
+        Attachments attachments = new Attachments();
         for (Young entry : batch) {
             // The stamp moves up first, because the node remembers evictions for longer than the fence looks back.
             Stamp advanced = self.follower.advance(entry.id, entry.header.tags(), entry.stamp, Set.of());
-            String evicted = advanced.isKnown() ? null : knownEviction(entry);
-            if (evicted != null) {
-                outcomes.add(unlessRefused(remove(pipeline, entry, evicted)));
+            String evictedBy = advanced.isKnown() ? null : knownEviction(entry);
+            if (evictedBy != null) {
+                evicted.add(new Evicted(entry, evictedBy));
             } else if (entry.header.isKept(System.nanoTime())) {
-                Survivor survivor = new Survivor(entry, advanced.isKnown() ? advanced : entry.stamp);
-                entry.header.tags().forEach(tag -> survivor.attachTo(tags.computeIfAbsent(tag, Attachment::new)));
+                entry.attachments = attachments.add(entry.id, entry.header);
+                survivors.add(new Survivor(entry, advanced.isKnown() ? advanced : entry.stamp));
                 listener.attached(entry.header.tags());
-                survivors.add(survivor);
             }
         }
-        if (!survivors.isEmpty()) {
-            outcomes.add(attach(pipeline, tags.values())
-                    .thenCompose(attached -> log.sync(LogReader.Mode.READ))
-                    .thenCompose(head ->
-                            Futures.each(survivors, survivor -> unlessRefused(finish(pipeline, survivor, head))))
-                    .thenApply(finished -> true));
+        CompletableFuture<?> removed = BulkWork.send(pipeline, evicted, each -> 1, each -> {
+            progress.accept(each.entry().work());
+            return unlessRefused(remove(pipeline, each.entry(), each.by()));
+        });
+        if (survivors.isEmpty()) {
+            return removed;
         }
-        return Futures.all(outcomes).thenApply(all -> true);
+        return removed.thenCompose(gone -> BulkWork.send(pipeline, attachments.all(), Attachment::weight, tag -> {
+                    progress.accept(tag.size());
+                    return unlessRefused(tag.send(pipeline));
+                }))
+                .thenCompose(attached -> log.sync(LogReader.Mode.READ))
+                .thenCompose(head -> BulkWork.send(pipeline, survivors, Survivor::weight, survivor -> {
+                    progress.accept(1);
+                    return unlessRefused(finish(pipeline, survivor, head));
+                }));
     }
 
     private @Nullable String knownEviction(Young entry) {
@@ -105,21 +111,11 @@ public final class Promotion {
         });
     }
 
-    /** Attaches some hundreds of tags at a time, so that other requests get in between. */
-    private static CompletableFuture<?> attach(Pipeline pipeline, Collection<Attachment> tags) {
-        CompletableFuture<?> done = completedFuture(true);
-        for (List<Attachment> chunk : Pipeline.chunks(tags)) {
-            done = done.thenCompose(earlier ->
-                    pipeline.inOrder(() -> Futures.each(chunk, tag -> unlessRefused(tag.send(pipeline)))));
-        }
-        return done;
-    }
-
     private CompletableFuture<Boolean> finish(Pipeline pipeline, Survivor survivor, Stamp head) {
         Young entry = survivor.entry;
-        long[] versions = new long[survivor.tags.size()];
+        long[] versions = new long[entry.attachments.size()];
         for (int i = 0; i < versions.length; i++) {
-            versions[i] = survivor.tags.get(i).version;
+            versions[i] = entry.attachments.get(i).version;
             if (versions[i] == Header.NO_TOKEN) {
                 return completedFuture(false);
             }
@@ -143,50 +139,11 @@ public final class Promotion {
         return step.exceptionallyCompose(error -> RedisErrors.isRefusal(error) ? completedFuture(false) : step);
     }
 
-    private static final class Survivor {
-        final Young entry;
-        final Stamp stamp;
-        final List<Attachment> tags = new ArrayList<>();
-        private final byte[] id;
-        private final long life;
+    private record Evicted(Young entry, String by) {}
 
-        Survivor(Young entry, Stamp stamp) {
-            this.entry = entry;
-            this.stamp = stamp;
-            this.id = entry.id.getBytes(UTF_8);
-            this.life = EntryFormat.lifeOf(entry.header);
-        }
-
-        void attachTo(Attachment tag) {
-            tags.add(tag);
-            tag.members.add(id);
-            tag.packedSize += Integer.BYTES + id.length;
-            tag.life = Math.max(tag.life, life);
-        }
-    }
-
-    /** One tag of the batch, with its entries. */
-    private static final class Attachment {
-        final String tag;
-        final List<byte[]> members = new ArrayList<>(1);
-        int packedSize;
-        long life;
-        long version = Header.NO_TOKEN;
-
-        Attachment(String tag) {
-            this.tag = tag;
-        }
-
-        CompletableFuture<Boolean> send(Pipeline pipeline) {
-            ByteBuffer packed = ByteBuffer.allocate(packedSize);
-            members.forEach(id -> packed.putInt(id.length).put(id));
-            long extendedLife = life + Math.min(life / 8, MOST_SLACK_MILLIS) + 100;
-            ScriptStep step = new ScriptStep(Script.ATTACH, tag, members.size(), packed.array(), life, extendedLife);
-            return pipeline.run(step.on(tag, KeyLayout.VERSION, KeyLayout.SET).weighing(1 + members.size() / 4))
-                    .thenApply(reply -> {
-                        version = EntryFormat.token(reply.data());
-                        return true;
-                    });
+    private record Survivor(Young entry, Stamp stamp) {
+        int weight() {
+            return 1 + entry.work() / 64;
         }
     }
 }

@@ -1,5 +1,6 @@
 package io.tagcache.internal.redis.entries;
 
+import io.tagcache.internal.redis.entries.Attachments.Attachment;
 import io.tagcache.internal.store.Header;
 import io.tagcache.internal.store.Stamp;
 import java.util.ArrayList;
@@ -7,13 +8,11 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** The entries that this node has filled and not yet promoted, oldest first. A key's next fill takes the place of its last. */
 public final class YoungEntries {
-    /** A batch of entries with more tags than fit this has fewer entries. */
-    private static final int HEAP_BYTES_PER_ENTRY = 1024;
-
     private final Map<String, Young> byKey = new LinkedHashMap<>();
     private volatile long heapBytes;
 
@@ -40,12 +39,12 @@ public final class YoungEntries {
         return byKey.isEmpty() ? null : byKey.values().iterator().next();
     }
 
-    /** Returns the oldest of the entries that were filled by this time. They stay until they are removed. */
-    synchronized List<Young> batch(long filledBy, int most) {
+    /** Returns the oldest entries, as far as they are due and fit in this much heap, but then at least one. They stay until they are removed. */
+    synchronized List<Young> batch(Predicate<Young> due, long mostBytes) {
         List<Young> batch = new ArrayList<>();
         long bytes = 0;
         for (Young entry : byKey.values()) {
-            if (entry.filledAt - filledBy > 0 || batch.size() == most || bytes > (long) most * HEAP_BYTES_PER_ENTRY) {
+            if (bytes >= mostBytes || !due.test(entry)) {
                 break;
             }
             batch.add(entry);
@@ -58,7 +57,7 @@ public final class YoungEntries {
         return byKey.size();
     }
 
-    /** Returns the key ids of the entries with a tag, the newest first. Some may have been evicted. */
+    /** Returns the key ids of the entries that have a tag and are not in its set yet, the newest first. Some may have been evicted. */
     public List<String> withTag(String tag) {
         List<Young> all;
         synchronized (this) {
@@ -66,7 +65,7 @@ public final class YoungEntries {
         }
         Collections.reverse(all);
         return all.stream()
-                .filter(entry -> entry.header.tags().contains(tag))
+                .filter(entry -> entry.isYetToJoin(tag))
                 .map(entry -> entry.id)
                 .toList();
     }
@@ -81,7 +80,10 @@ public final class YoungEntries {
         /** The node's {@link LogCursor#tagsApplied} at the fill. */
         final long tagsApplied;
 
-        private final long heapBytes;
+        final long heapBytes;
+
+        /** One for each tag, once its promotion has begun. */
+        volatile List<Attachment> attachments = List.of();
 
         Young(String id, Header header, Stamp stamp, long tagsApplied) {
             this.id = id;
@@ -93,6 +95,21 @@ public final class YoungEntries {
                 bytes += 48 + tag.length();
             }
             this.heapBytes = bytes;
+        }
+
+        /** Returns what its promotion takes: one piece of work for the entry, and one for each tag. */
+        int work() {
+            return 1 + header.tags().size();
+        }
+
+        private boolean isYetToJoin(String tag) {
+            int index = header.tags().indexOf(tag);
+            List<Attachment> begun = attachments;
+            return index >= 0 && (begun.isEmpty() || begun.get(index).version == Header.NO_TOKEN);
+        }
+
+        boolean wasFilledBy(long time) {
+            return filledAt - time <= 0;
         }
     }
 }
