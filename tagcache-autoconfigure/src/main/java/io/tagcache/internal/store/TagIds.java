@@ -1,8 +1,8 @@
 package io.tagcache.internal.store;
 
+import io.tagcache.internal.codec.Digests;
 import java.nio.charset.StandardCharsets;
 import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.Collection;
@@ -83,18 +83,14 @@ public final class TagIds {
         if (text.length() <= LONGEST_PLAIN_TEXT) {
             return escape(text);
         }
-        try {
-            MessageDigest digest = MessageDigest.getInstance("SHA-256");
-            // In pieces, because escaping can make a long text five times longer.
-            for (int from = 0; from < text.length(); from += PIECE) {
-                digest.update(escape(text.substring(from, Math.min(from + PIECE, text.length())))
-                        .getBytes(StandardCharsets.UTF_8));
-            }
-            return escape(text.substring(0, KEPT_OF_LONG_TEXT)) + "%~"
-                    + Base64.getUrlEncoder().withoutPadding().encodeToString(digest.digest());
-        } catch (NoSuchAlgorithmException e) {
-            throw new IllegalStateException(e);
+        MessageDigest digest = Digests.sha256();
+        // In pieces, because escaping can make a long text five times longer.
+        for (int from = 0; from < text.length(); from += PIECE) {
+            digest.update(escape(text.substring(from, Math.min(from + PIECE, text.length())))
+                    .getBytes(StandardCharsets.UTF_8));
         }
+        return escape(text.substring(0, KEPT_OF_LONG_TEXT)) + "%~"
+                + Base64.getUrlEncoder().withoutPadding().encodeToString(digest.digest());
     }
 
     public static String escape(String text) {

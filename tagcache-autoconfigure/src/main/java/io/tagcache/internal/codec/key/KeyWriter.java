@@ -1,13 +1,12 @@
 package io.tagcache.internal.codec.key;
 
 import io.tagcache.internal.codec.CachedHash;
+import io.tagcache.internal.codec.Digests;
 import io.tagcache.internal.codec.ObjectStreams;
 import io.tagcache.internal.codec.Refusal;
 import io.tagcache.internal.codec.Shape;
 import io.tagcache.internal.codec.Shapes;
 import java.nio.charset.StandardCharsets;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HexFormat;
@@ -80,11 +79,7 @@ final class KeyWriter {
     }
 
     private static byte[] sha256(String bytes) {
-        try {
-            return MessageDigest.getInstance("SHA-256").digest(bytes.getBytes(StandardCharsets.ISO_8859_1));
-        } catch (NoSuchAlgorithmException e) {
-            throw new IllegalStateException(e);
-        }
+        return Digests.sha256().digest(bytes.getBytes(StandardCharsets.ISO_8859_1));
     }
 
     String text(@Nullable Object key) {

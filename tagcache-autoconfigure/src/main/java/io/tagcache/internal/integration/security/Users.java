@@ -1,14 +1,12 @@
 package io.tagcache.internal.integration.security;
 
+import io.tagcache.internal.codec.Digests;
 import io.tagcache.internal.codec.key.Keys;
 import io.tagcache.internal.integration.Proxies;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.net.URI;
 import java.net.URL;
-import java.nio.charset.StandardCharsets;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Base64;
@@ -84,12 +82,8 @@ final class Users {
                 describe(user.getPrincipal(), DEPTH),
                 describe(user.getDetails(), DEPTH),
                 describe(user, DEPTH));
-        try {
-            byte[] digest = MessageDigest.getInstance("SHA-256").digest(text.getBytes(StandardCharsets.UTF_8));
-            return Base64.getUrlEncoder().withoutPadding().encodeToString(Arrays.copyOf(digest, 18));
-        } catch (NoSuchAlgorithmException e) {
-            throw new IllegalStateException(e);
-        }
+        byte[] digest = Digests.sha256(text);
+        return Base64.getUrlEncoder().withoutPadding().encodeToString(Arrays.copyOf(digest, 18));
     }
 
     private static String describe(@Nullable Object value, int depth) {
