@@ -75,7 +75,11 @@ public final class EntryKey {
     private static long weightOf(@Nullable Object part) {
         if (part instanceof Object[] parts) {
             // Each part is referred to from the array and from the source.
-            return Arrays.stream(parts).mapToLong(each -> 16 + weightOf(each)).sum();
+            long weight = 0;
+            for (Object each : parts) {
+                weight += 16 + weightOf(each);
+            }
+            return weight;
         }
         return part == null ? 0 : Values.weightOf(part);
     }

@@ -150,7 +150,8 @@ public final class Transaction {
             return false;
         }
         use();
-        List<String> added = ids.stream().filter(intended::add).toList();
+        List<String> added = new ArrayList<>(ids);
+        added.removeIf(id -> !intended.add(id));
         if (!added.isEmpty()) {
             intents.add(host.intend(added));
         }

@@ -81,7 +81,8 @@ public final class PersistenceContexts implements HeldData {
 
     @Override
     public boolean hasUnsavedChanges() {
-        return HIBERNATE && onThisThread().stream().anyMatch(HibernateSessions::hasUnsavedChanges);
+        List<Object> contexts = HIBERNATE ? onThisThread() : List.of();
+        return !contexts.isEmpty() && contexts.stream().anyMatch(HibernateSessions::hasUnsavedChanges);
     }
 
     @Override

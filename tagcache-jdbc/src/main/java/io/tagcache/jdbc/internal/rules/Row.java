@@ -7,7 +7,9 @@ import io.tagcache.jdbc.internal.parse.Value;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,6 +24,10 @@ record Row(@Nullable List<String> key, Map<String, Object> values) {
 
     /** Longer text counts as unknown, so that a transaction's changes do not hold on to it. */
     private static final int LONGEST_TEXT = 512;
+
+    private static final Pattern INTEGER = Pattern.compile("-?\\d{1,40}(\\.0*)?");
+    private static final Map<String, Boolean> BOOLEANS =
+            Map.of("t", true, "true", true, "1", true, "f", false, "false", false, "0", false);
 
     static Row of(Table table, Map<String, Object> values) {
         List<String> key = new ArrayList<>(table.key().size());
@@ -47,9 +53,10 @@ record Row(@Nullable List<String> key, Map<String, Object> values) {
     /** Like {@link #keep}, for a value that the database gave, perhaps as text. */
     static @Nullable Object keepStored(Column column, @Nullable Object value) {
         if (value instanceof String text && column.type() == ValueType.INTEGER) {
-            return text.matches("-?\\d{1,40}(\\.0*)?") ? keep(column, new BigDecimal(text)) : null;
+            return INTEGER.matcher(text).matches() ? keep(column, new BigDecimal(text)) : null;
         } else if (value instanceof String text && column.type() == ValueType.BOOLEAN) {
-            return text.matches("(?i)t|true|1|f|false|0") ? keep(column, text.matches("(?i)t|true|1")) : null;
+            Boolean known = BOOLEANS.get(text.toLowerCase(Locale.ROOT));
+            return known == null ? null : keep(column, known);
         }
         return keep(column, value == null ? Value.Special.NULL : value);
     }

@@ -40,6 +40,8 @@ public final class Tags {
 
     private static final Pattern KEY = Pattern.compile("(?!rows$|new$)[^=/;*~]+");
 
+    private static final Pattern VALUE = Pattern.compile("=[^&]*");
+
     private Tags() {}
 
     /** Returns the tags of what a query has read so far. */
@@ -242,7 +244,7 @@ public final class Tags {
             return tag;
         }
         return tag.substring(0, start)
-                + (selector.contains("=") ? selector.replaceAll("=[^&]*", "=?") : "?")
+                + (selector.contains("=") ? VALUE.matcher(selector).replaceAll("=?") : "?")
                 + tag.substring(end);
     }
 }

@@ -95,11 +95,6 @@ public final class Write {
         return tags;
     }
 
-    /** Forgets the images, since another writer may have changed their rows before the statement did. */
-    public void distrustImages() {
-        images = null;
-    }
-
     /**
      * Returns what the statement has changed, unless its plan {@linkplain Plan#writesAnything writes anything}.
      *
