@@ -1,5 +1,6 @@
 package io.tagcache;
 
+import io.tagcache.internal.core.dependencies.CurrentLoad;
 import io.tagcache.internal.core.dependencies.Load;
 import io.tagcache.internal.core.dependencies.TagRecording;
 import java.util.Arrays;
@@ -28,7 +29,7 @@ public final class CacheTags {
      * @param tags the tags, as plain text
      */
     public static void add(Collection<String> tags) {
-        Load load = Load.ofCaller();
+        Load load = CurrentLoad.ofCaller();
         if (load != null) {
             load.add(tags);
         }

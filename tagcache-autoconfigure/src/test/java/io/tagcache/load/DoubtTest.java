@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tagcache.annotation.CacheTagged;
 import io.tagcache.internal.core.DefaultTagCache;
+import io.tagcache.internal.core.dependencies.CurrentLoad;
 import io.tagcache.internal.core.dependencies.Doubt;
 import io.tagcache.internal.core.dependencies.Doubt.Excuse;
-import io.tagcache.internal.core.dependencies.Load;
 import io.tagcache.internal.core.entries.NotStored;
 import io.tagcache.testing.Node;
 import io.tagcache.testing.RedisServer;
@@ -53,7 +53,7 @@ class DoubtTest {
 
     private static Supplier<String> doubted(Excuse excuse) {
         return () -> {
-            Load.current().doubt(new Doubt("It read the clock.", "Give it a ttl.", excuse));
+            CurrentLoad.get().doubt(new Doubt("It read the clock.", "Give it a ttl.", excuse));
             return UUID.randomUUID().toString();
         };
     }

@@ -9,6 +9,7 @@ import io.micrometer.context.ContextSnapshotFactory;
 import io.tagcache.CacheTags;
 import io.tagcache.EntryOptions;
 import io.tagcache.TagCache;
+import io.tagcache.internal.core.dependencies.CurrentLoad;
 import io.tagcache.internal.core.dependencies.Load;
 import io.tagcache.testing.Gate;
 import io.tagcache.testing.Node;
@@ -187,7 +188,7 @@ class OtherThreadsTest {
                             CacheTags.add(key);
                             cache.evict("outer");
                             cache.get("outer", () -> "loaded again");
-                            return Load.current();
+                            return CurrentLoad.get();
                         },
                         executor)));
         ended.open();

@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 
 import io.tagcache.CacheTags;
 import io.tagcache.TagCache;
-import io.tagcache.internal.core.dependencies.Load;
+import io.tagcache.internal.core.dependencies.CurrentLoad;
 import io.tagcache.load.Stores.Kind;
 import io.tagcache.testing.Background;
 import io.tagcache.testing.Node;
@@ -95,6 +95,6 @@ class RecordingTest {
         inner.close();
         outer.close();
 
-        assertThat(Load.current()).isNull();
+        assertThat(CurrentLoad.get()).isNull();
     }
 }

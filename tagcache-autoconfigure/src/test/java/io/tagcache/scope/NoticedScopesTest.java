@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tagcache.CacheScope;
 import io.tagcache.internal.core.DefaultTagCacheManager;
-import io.tagcache.internal.core.dependencies.Load;
+import io.tagcache.internal.core.dependencies.CurrentLoad;
 import io.tagcache.internal.core.scopes.ScopeSource;
 import io.tagcache.testing.Node;
 import java.util.Objects;
@@ -20,7 +20,7 @@ class NoticedScopesTest {
 
     private static Supplier<String> under(String schema) {
         return () -> {
-            Load.current().readUnder("schema", "digest of " + schema, schema);
+            CurrentLoad.get().readUnder("schema", "digest of " + schema, schema);
             return UUID.randomUUID().toString();
         };
     }

@@ -11,8 +11,8 @@ import io.tagcache.internal.codec.value.Values;
 import io.tagcache.internal.core.calls.CallContext;
 import io.tagcache.internal.core.calls.Callers;
 import io.tagcache.internal.core.dependencies.Collected;
+import io.tagcache.internal.core.dependencies.CurrentLoad;
 import io.tagcache.internal.core.dependencies.Doubt;
-import io.tagcache.internal.core.dependencies.Load;
 import io.tagcache.internal.core.entries.Admission;
 import io.tagcache.internal.core.entries.AtomicWrites;
 import io.tagcache.internal.core.entries.CacheCore;
@@ -170,7 +170,7 @@ public final class DefaultTagCache implements TagCache {
         EntryKey entryKey = keyOfLoader(required(key));
         ReadRequest request = loadOf("retrieve", List.of(wanted(entryKey, key, NO_OPTIONS)), missing -> {
             if (!keyOfLoader(null).scope().varying().equals(entryKey.scope().varying())) {
-                Objects.requireNonNull(Load.current()).doubt(LOST_SCOPE);
+                Objects.requireNonNull(CurrentLoad.get()).doubt(LOST_SCOPE);
             }
             return Objects.requireNonNull(loader.get(), "The loader returned no future")
                     .thenApply(Collections::singletonList);

@@ -8,9 +8,10 @@ import static org.mockito.Mockito.mock;
 import io.tagcache.CacheTags;
 import io.tagcache.EntryOptions;
 import io.tagcache.TagCache;
-import io.tagcache.internal.core.dependencies.Load;
+import io.tagcache.internal.core.dependencies.CurrentLoad;
 import io.tagcache.jdbc.testing.TwoNodes;
 import io.tagcache.testing.Gate;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
@@ -170,32 +171,51 @@ class OtherThreadsTest {
 
     @Test
     void unrelatedCallersDoNotKeepAWaitingLoadOutOfTheCache() {
-        // The first value that any write evicts is stored only once the writers know that they must evict such values.
-        loadBesideUnrelatedCallers(library.node.cache(key + "first"));
         TagCache cache = library.node.cache(key);
 
-        loadBesideUnrelatedCallers(cache);
+        loadBeside(cache, () -> {
+            cache.get("spoiled", () -> {
+                CurrentLoad.get().spoil();
+                CurrentLoad.get().readUnder("schema", "acme", null);
+                return "";
+            });
+            for (int call = 0; call < 6000; call++) {
+                library.cached(8);
+            }
+        });
 
+        assertThat(cache.get("slow")).isNotNull();
+        library.rename(9);
         assertThat(cache.get("slow")).isNotNull();
         library.rename(5);
         assertThat(cache.get("slow")).isNull();
     }
 
-    private static void loadBesideUnrelatedCallers(TagCache cache) {
+    @Test
+    void aLoadThatCannotTakeAllTheTagsOfOtherThreadsIsNotCached() {
+        // The first value that any write evicts is stored only once the writers know that they must evict such values.
+        for (TagCache cache : List.of(library.node.cache(key + "first"), library.node.cache(key))) {
+            loadBeside(cache, () -> {
+                for (int call = 0; call < 3; call++) {
+                    String[] tags =
+                            IntStream.range(0, 2000).mapToObj(tag -> unique()).toArray(String[]::new);
+                    cache.get(call, EntryOptions.tags(tags), () -> "");
+                }
+                cache.get("part", EntryOptions.tags(key), () -> "");
+            });
+
+            library.node.manager().evictTags(key);
+
+            assertThat(cache.get("slow")).isNull();
+        }
+    }
+
+    private static void loadBeside(TagCache cache, Runnable otherCalls) {
         Gate slow = new Gate();
         CompletableFuture<String> load =
                 supplyAsync(() -> cache.get("slow", () -> slow.passWith(library.query(5))), UNRELATED);
         slow.awaitReached();
-
-        cache.get("spoiled", () -> {
-            Load.current().spoil();
-            Load.current().readUnder("schema", "acme", null);
-            return "";
-        });
-        for (int call = 0; call < 30; call++) {
-            String[] tags = IntStream.range(0, 2000).mapToObj(tag -> unique()).toArray(String[]::new);
-            cache.get(call, EntryOptions.tags(tags), () -> "");
-        }
+        otherCalls.run();
         slow.open();
         load.join();
     }

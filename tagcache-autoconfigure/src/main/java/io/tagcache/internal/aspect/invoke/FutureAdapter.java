@@ -2,6 +2,7 @@ package io.tagcache.internal.aspect.invoke;
 
 import io.tagcache.internal.core.DefaultTagCacheManager;
 import io.tagcache.internal.core.calls.CallContext;
+import io.tagcache.internal.core.dependencies.CurrentLoad;
 import io.tagcache.internal.core.dependencies.Load;
 import java.util.Optional;
 import java.util.concurrent.CancellationException;
@@ -37,7 +38,7 @@ final class FutureAdapter extends ReturnAdapter {
         CompletableFuture<Outcome> ended =
                 annotated.run(call, body).exceptionally(error -> Outcome.failed(CallContext.unwrap(error)));
         // The enclosing load is bound, so that cached calls in the stages that follow become part of it too.
-        ended.thenAccept(outcome -> Load.runIn(call.enclosingLoad(), () -> deliver(outcome, returned)));
+        ended.thenAccept(outcome -> CurrentLoad.runIn(call.enclosingLoad(), () -> deliver(outcome, returned)));
         call.leave(ended);
         if (body.threwOn == Thread.currentThread() && ended.isDone()) {
             // A method that throws, rather than returning a failed future, does so through the cache as well.

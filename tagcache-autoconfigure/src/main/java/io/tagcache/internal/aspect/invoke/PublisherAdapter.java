@@ -2,6 +2,7 @@ package io.tagcache.internal.aspect.invoke;
 
 import io.tagcache.internal.core.DefaultTagCacheManager;
 import io.tagcache.internal.core.calls.CallContext;
+import io.tagcache.internal.core.dependencies.CurrentLoad;
 import io.tagcache.internal.core.dependencies.Load;
 import io.tagcache.internal.core.entries.CacheCore;
 import io.tagcache.internal.integration.security.SubscriberUser;
@@ -137,7 +138,7 @@ sealed class PublisherAdapter extends ReturnAdapter permits SuspendAdapter {
             ended.thenAccept(outcome -> {
                 if (!sink.isCancelled()) {
                     // The enclosing load is bound, so that blocking calls in the operators that follow are part of it.
-                    Load.runIn(call.enclosingLoad(), () -> deliver(outcome, body, sink));
+                    CurrentLoad.runIn(call.enclosingLoad(), () -> deliver(outcome, body, sink));
                 }
             });
             call.leave(ended);
@@ -197,7 +198,7 @@ sealed class PublisherAdapter extends ReturnAdapter permits SuspendAdapter {
                 Flux<Object> source = returned == null ? Flux.empty() : Flux.from(adapter.toPublisher(returned));
                 // Also on the thread, for what runs as part of subscribing, such as Mono.fromCallable.
                 if (!collector.isDisposed()) {
-                    Load.runIn(load, () -> source.subscribe(collector));
+                    CurrentLoad.runIn(load, () -> source.subscribe(collector));
                 }
             } catch (Throwable ex) {
                 collector.outcome.complete(Outcome.failed(ex));

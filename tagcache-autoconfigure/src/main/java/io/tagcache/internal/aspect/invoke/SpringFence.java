@@ -2,6 +2,7 @@ package io.tagcache.internal.aspect.invoke;
 
 import io.tagcache.internal.core.DefaultTagCacheManager;
 import io.tagcache.internal.core.InterceptedCall;
+import io.tagcache.internal.core.dependencies.CurrentLoad;
 import io.tagcache.internal.core.dependencies.Doubt;
 import io.tagcache.internal.core.dependencies.Load;
 import java.lang.reflect.AccessibleObject;
@@ -66,7 +67,7 @@ public final class SpringFence implements MethodInterceptor {
         try {
             return call.intercept(() -> interceptor.invoke(new Inside(invocation, call, puts && derives)));
         } finally {
-            Load enclosing = derives && reads && !call.hasRead() ? Load.ofCaller() : null;
+            Load enclosing = derives && reads && !call.hasRead() ? CurrentLoad.ofCaller() : null;
             if (enclosing != null) {
                 enclosing.doubt(anotherManager);
             }

@@ -2,6 +2,7 @@ package io.tagcache.internal.aspect.invoke;
 
 import io.tagcache.internal.core.DefaultTagCacheManager;
 import io.tagcache.internal.core.calls.CallContext;
+import io.tagcache.internal.core.dependencies.CurrentLoad;
 import io.tagcache.internal.core.dependencies.Load;
 import java.util.Arrays;
 import java.util.Objects;
@@ -145,12 +146,12 @@ final class SuspendAdapter extends PublisherAdapter {
 
         @Override
         public @Nullable Load updateThreadContext(CoroutineContext context) {
-            return Load.bind(load);
+            return CurrentLoad.bind(load);
         }
 
         @Override
         public void restoreThreadContext(CoroutineContext context, @Nullable Load outer) {
-            Load.bind(outer);
+            CurrentLoad.bind(outer);
         }
     }
 }

@@ -3,6 +3,7 @@ package io.tagcache.internal.core.calls;
 import io.micrometer.observation.Observation;
 import io.tagcache.internal.core.calls.CallContext.Kind;
 import io.tagcache.internal.core.calls.CallContext.Participation;
+import io.tagcache.internal.core.dependencies.CurrentLoad;
 import io.tagcache.internal.core.dependencies.Load;
 import io.tagcache.internal.transaction.BlockingTransactions;
 import io.tagcache.internal.transaction.HeldData;
@@ -33,17 +34,17 @@ public final class Callers {
 
     /** Begins a call that waits on this thread. */
     public CallContext blockingCall() {
-        return calls.begin(onThisThread(Load.ofCaller()), Kind.BLOCKING);
+        return calls.begin(onThisThread(CurrentLoad.ofCaller()), Kind.BLOCKING);
     }
 
     /** Begins a call that never makes its thread wait. */
     public CallContext nonBlockingCall() {
-        return calls.begin(onThisThread(Load.ofCaller()), Kind.NON_BLOCKING);
+        return calls.begin(onThisThread(CurrentLoad.ofCaller()), Kind.NON_BLOCKING);
     }
 
     /** Begins the call of a method that returns a future. */
     public CallContext futureCall() {
-        return calls.begin(onThisThread(Load.ofCaller()), asyncKind(true));
+        return calls.begin(onThisThread(CurrentLoad.ofCaller()), asyncKind(true));
     }
 
     /**
@@ -53,7 +54,7 @@ public final class Callers {
      * @param threadState gives a step a coroutine's thread-locals
      */
     public CallContext subscriberCall(ContextView subscriber, boolean mayWait, UnaryOperator<Runnable> threadState) {
-        Load load = Load.ofSubscriber(subscriber.getOrDefault(Load.class, null));
+        Load load = CurrentLoad.ofSubscriber(subscriber.getOrDefault(Load.class, null));
         Transaction reactive = reactiveTransactions.current(subscriber, load);
         Participation in =
                 reactive == null ? onThisThread(load) : new Participation(load, reactive, null, HeldData.NONE);

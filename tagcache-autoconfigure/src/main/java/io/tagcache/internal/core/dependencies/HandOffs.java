@@ -37,8 +37,8 @@ public final class HandOffs {
     void lostTrack() {
         if (!logged.getAndSet(true)) {
             logger.info(
-                    "Other threads made too many cached calls during a load of " + title
-                            + " to tell which were made for it, so any SQL write evicts its value (logged once). If it hands"
+                    "Other threads did too much during a load of " + title
+                            + " to tell what was done for it, so any SQL write evicts its value (logged once). If it hands"
                             + " cached calls to a pool, make that pool a bean: named tags on those calls may be missed otherwise.");
         }
     }

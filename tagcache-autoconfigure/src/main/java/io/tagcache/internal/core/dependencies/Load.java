@@ -11,28 +11,13 @@ import io.tagcache.internal.transaction.EnclosingLoad;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
-import java.util.Objects;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One run of a cached method or loader. It collects what the result depends on: the tags that the method adds, and those
- * of the cached values that it reads. Nested calls find it on the thread, or in the Reactor context under {@code
- * Load.class}. A thread that has none may get a <em>stand-in</em>, which passes what it is told on to the loads that the
- * thread may be working for: the one that started it, and some of the {@link OpenLoads}.
+ * of the cached values that it reads. Nested calls find it through {@link CurrentLoad}, or in the Reactor context under {@code Load.class}.
  */
 public final class Load implements EnclosingLoad {
-
-    private static final ThreadLocal<@Nullable Load> CURRENT = new InheritableThreadLocal<>() {
-        @Override
-        protected @Nullable Load childValue(@Nullable Load bound) {
-            Load starter = openOf(bound);
-            while (starter != null && starter.isRecording) {
-                starter = openOf(starter.parent);
-            }
-            return starter == null ? null : new Load(starter, List.of(starter), List.of(), 0);
-        }
-    };
 
     /** A recording that is never closed must not fill the heap. */
     private static final int MOST_RECORDED_TAGS = 1_000_000;
@@ -106,51 +91,13 @@ public final class Load implements EnclosingLoad {
         return new Load(enclosing, enclosing == null ? List.of() : List.of(enclosing), List.of(), MOST_RECORDED_TAGS);
     }
 
-    /** Returns the load that is on this thread or started it. If that has ended, it is the nearest open one around it. */
-    public static @Nullable Load current() {
-        return openOf(CURRENT.get());
+    /** Makes a load that only passes on what it is told. */
+    static Load standIn(@Nullable Load parent, List<Load> owners, List<OpenLoad> guesses) {
+        return new Load(parent, owners, guesses, 0);
     }
 
-    /** Returns the load that a caller with no Reactor context reads for. It may be a stand-in. */
-    public static @Nullable Load ofCaller() {
-        return find(CURRENT.get(), false, false);
-    }
-
-    /** Does the same for a subscriber, given the load in its context. */
-    public static @Nullable Load ofSubscriber(@Nullable Load inContext) {
-        Load open = openOf(inContext);
-        return open != null ? open : find(CURRENT.get(), true, false);
-    }
-
-    /** Does the same for a near hit, which is over at once, and so needs no stand-in for loads that are unlikely now. */
-    public static @Nullable Load ofHit(boolean subscriber) {
-        Load bound = CURRENT.get();
-        return bound == null && OpenLoads.isEmpty() ? null : find(bound, subscriber, true);
-    }
-
-    private static @Nullable Load find(@Nullable Load bound, boolean subscriber, boolean likelyOnly) {
-        Load open = openOf(bound);
-        if (OpenLoads.isEmpty()
-                || (open != null && !Objects.requireNonNull(bound).isStandIn())) {
-            return open;
-        }
-        // A thread that one load has started may belong to a pool, and work for others too.
-        OpenLoad starter = open == null ? null : open.listed;
-        if (starter != null && starter.handOffs != null) {
-            starter.handOffs.seen();
-        }
-        List<Load> coroutines = OpenLoads.ofCoroutine(subscriber);
-        List<Load> owners = open == null
-                ? coroutines
-                : Stream.concat(Stream.of(open), coroutines.stream()).toList();
-        List<OpenLoad> guesses = OpenLoads.guesses(subscriber, likelyOnly);
-        if (!owners.isEmpty() && !guesses.isEmpty()) {
-            guesses.removeIf(guess -> owners.contains(guess.load));
-        }
-        return owners.isEmpty() && guesses.isEmpty() ? null : new Load(open, owners, guesses, 0);
-    }
-
-    private static @Nullable Load openOf(@Nullable Load load) {
+    /** Returns the load or else the nearest around it that has not ended and is no stand-in. */
+    static @Nullable Load openOf(@Nullable Load load) {
         Load open = load;
         while (open != null && (open.ended || open.isStandIn())) {
             open = open.parent;
@@ -158,47 +105,37 @@ public final class Load implements EnclosingLoad {
         return open;
     }
 
+    /** Returns the load that a new thread works for, given that of the thread that starts it. A recording stays on its own thread. */
+    static @Nullable Load starterOf(@Nullable Load bound) {
+        Load starter = openOf(bound);
+        while (starter != null && starter.isRecording) {
+            starter = openOf(starter.parent);
+        }
+        return starter;
+    }
+
+    /** Notes that another thread is working for this load. */
+    void handedOff() {
+        OpenLoad own = listed;
+        if (own != null && own.handOffs != null) {
+            own.handOffs.seen();
+        }
+    }
+
     @SuppressWarnings("ReferenceEquality")
-    private boolean isStandIn() {
+    boolean isStandIn() {
         return notes == LoadNotes.NONE;
     }
 
     /** Runs the method, or a part of it, with this load on the thread. */
     @SuppressWarnings("try")
     public <T extends @Nullable Object> T call(Work<T> work) throws Throwable {
-        Load outer = bind(this);
+        Load outer = CurrentLoad.bind(this);
         try (Observation.Scope scope = observation.isNoop() ? Observation.Scope.NOOP : observation.openScope()) {
             return work.run();
         } finally {
-            bind(outer);
+            CurrentLoad.bind(outer);
         }
-    }
-
-    /** Runs code that belongs to a load, or to none, on a thread that has not been running it. */
-    public static void runIn(@Nullable Load load, Runnable code) {
-        Load outer = bind(load);
-        try {
-            code.run();
-        } finally {
-            bind(outer);
-        }
-    }
-
-    /** Does the same for code that has a result. */
-    public static <T extends @Nullable Object, E extends Throwable> T callIn(Load load, Task<T, E> task) throws E {
-        Load outer = bind(load);
-        try {
-            return task.run();
-        } finally {
-            bind(outer);
-        }
-    }
-
-    /** Puts a load on this thread, and returns the one that must be put back afterwards. */
-    public static @Nullable Load bind(@Nullable Load load) {
-        Load outer = CURRENT.get();
-        CURRENT.set(load);
-        return outer;
     }
 
     /** Returns the verification that this load is part of, if any. It has every nested hit verified too. */
@@ -304,8 +241,10 @@ public final class Load implements EnclosingLoad {
             owners.get(i).receive(tags, tagIds, asOf, expiresAt);
         }
         for (int i = 0; i < guesses.size(); i++) {
-            if (guesses.get(i).takes(tags.size() + tagIds.size(), thread)) {
-                guesses.get(i).load.receive(tags, tagIds, asOf != null && asOf.isKnown() ? asOf : null, expiresAt);
+            OpenLoad guess = guesses.get(i);
+            if (guess.takesFrom(thread)) {
+                Stamp known = asOf != null && asOf.isKnown() ? asOf : null;
+                guess.took(guess.load.notes.add(tags, tagIds, known, expiresAt), thread);
             }
         }
     }

@@ -31,14 +31,18 @@ final class LoadNotes {
         this.mostTags = mostTags;
     }
 
-    void add(Collection<String> tags, Collection<String> tagIds, @Nullable Stamp asOf, @Nullable Long expiry) {
-        if (mostTags > 0) {
-            synchronized (this) {
-                addWithinLimit(tags, added);
-                addWithinLimit(tagIds, inherited);
-                oldest = oldest == null ? asOf : asOf == null ? oldest : oldest.min(asOf);
-                expiresAt = Collected.earlier(expiresAt, expiry);
-            }
+    /** Returns how many of the tags are new. */
+    int add(Collection<String> tags, Collection<String> tagIds, @Nullable Stamp asOf, @Nullable Long expiry) {
+        if (mostTags == 0) {
+            return 0;
+        }
+        synchronized (this) {
+            int before = added.size() + inherited.size();
+            addWithinLimit(tags, added);
+            addWithinLimit(tagIds, inherited);
+            oldest = oldest == null ? asOf : asOf == null ? oldest : oldest.min(asOf);
+            expiresAt = Collected.earlier(expiresAt, expiry);
+            return added.size() + inherited.size() - before;
         }
     }
 

@@ -13,6 +13,11 @@ final class OpenLoad {
     /** How many tags a load takes from threads that may well be unrelated, which bounds what a busy node costs it. */
     private static final int MOST_GUESSED_TAGS = 5000;
 
+    private static final Doubt TOO_MANY_TAGS = new Doubt(
+            "It ran while other threads read too many cached values to tell which were read for it.",
+            "Give it a ttl, which then bounds the age of what it may have read on threads that are not followed.",
+            Doubt.Excuse.TTL);
+
     /** A thread that is parked on one of these waits for the cache, a lock or a pool's connection, and not for a task. */
     private static final ClassValue<Boolean> IS_RESOURCE = new ClassValue<>() {
         @Override
@@ -45,7 +50,7 @@ final class OpenLoad {
     volatile boolean startsCoroutines;
     volatile boolean waitsForResource;
 
-    /** Whether the load takes no more guesses, since it counts as having read anything. */
+    /** Whether the load takes no more guesses. */
     volatile boolean lostTrack;
 
     private final boolean handsOff;
@@ -76,15 +81,16 @@ final class OpenLoad {
                 || (blocker != null && !IS_RESOURCE.get(blocker.getClass()));
     }
 
-    /** Returns whether the load takes this many more tags from the thread. A parallel stream may bring any number. */
-    boolean takes(int tags, Thread worker) {
-        if (lostTrack || !isLikelyFor(worker)) {
-            return false;
-        } else if (worker instanceof ForkJoinWorkerThread || room.addAndGet(-tags) >= 0) {
-            return true;
+    boolean takesFrom(Thread worker) {
+        return !lostTrack && isLikelyFor(worker);
+    }
+
+    /** Counts the new tags that the load has taken from a thread. A parallel stream may bring any number. */
+    void took(int tags, Thread worker) {
+        if (tags > 0 && !(worker instanceof ForkJoinWorkerThread) && room.addAndGet(-tags) < 0) {
+            load.doubt(TOO_MANY_TAGS);
+            loseTrack();
         }
-        loseTrack();
-        return false;
     }
 
     /** Gives the load the tag that any write evicts, in place of further guesses. */

@@ -14,8 +14,8 @@ public final class TagRecording implements CacheTags.Recording {
 
     private static final ThreadLocal<@Nullable TagRecording> INNERMOST = new ThreadLocal<>();
 
-    private final Load load = Load.forRecording(Load.ofCaller());
-    private final @Nullable Load outerLoad = Load.bind(load);
+    private final Load load = Load.forRecording(CurrentLoad.ofCaller());
+    private final @Nullable Load outerLoad = CurrentLoad.bind(load);
     private final @Nullable TagRecording outer = INNERMOST.get();
     private final Thread thread = Thread.currentThread();
     private volatile boolean closed;
@@ -48,9 +48,9 @@ public final class TagRecording implements CacheTags.Recording {
         load.leaveThreads();
         // A recording that is closed before one inside it leaves the thread together with that one.
         for (TagRecording last = INNERMOST.get(); last != null && last.closed; last = last.outer) {
-            Load bound = Load.bind(last.outerLoad);
+            Load bound = CurrentLoad.bind(last.outerLoad);
             if (!last.load.equals(bound)) {
-                Load.bind(bound);
+                CurrentLoad.bind(bound);
             }
             INNERMOST.set(last.outer);
         }

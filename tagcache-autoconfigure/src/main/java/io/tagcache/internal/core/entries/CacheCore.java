@@ -5,6 +5,7 @@ import io.tagcache.UnreliableKeyException;
 import io.tagcache.internal.codec.Entities;
 import io.tagcache.internal.codec.key.Keys;
 import io.tagcache.internal.core.calls.CallContext;
+import io.tagcache.internal.core.dependencies.CurrentLoad;
 import io.tagcache.internal.core.dependencies.HandOffs;
 import io.tagcache.internal.core.dependencies.Load;
 import io.tagcache.internal.core.evicting.Evictor;
@@ -149,7 +150,7 @@ public final class CacheCore {
                 || (entities != Entities.NONE && transactions.held().needsManaged(entities))) {
             return MISS;
         }
-        Load load = Load.ofHit(subscriber);
+        Load load = CurrentLoad.ofHit(subscriber);
         if (load != null) {
             load.inherit(key, entry.keyId(), entry.header(), null);
         }

@@ -2,7 +2,7 @@ package io.tagcache.internal.core.entries;
 
 import io.tagcache.internal.core.calls.CallContext;
 import io.tagcache.internal.core.calls.CallFactory;
-import io.tagcache.internal.core.dependencies.Load;
+import io.tagcache.internal.core.dependencies.CurrentLoad;
 import io.tagcache.internal.core.evicting.Evictor;
 import io.tagcache.internal.near.NearCache;
 import io.tagcache.internal.store.Fill;
@@ -57,7 +57,7 @@ public final class CommitPublisher implements TransactionHost {
 
     @Override
     public @Nullable EnclosingLoad currentLoad() {
-        return Load.current();
+        return CurrentLoad.get();
     }
 
     @Override

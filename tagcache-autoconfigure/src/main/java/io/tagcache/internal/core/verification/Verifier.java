@@ -6,6 +6,7 @@ import com.github.benmanes.caffeine.cache.Caffeine;
 import io.tagcache.StaleValueException;
 import io.tagcache.internal.codec.value.Values;
 import io.tagcache.internal.core.calls.CallContext;
+import io.tagcache.internal.core.dependencies.CurrentLoad;
 import io.tagcache.internal.core.dependencies.Load;
 import io.tagcache.internal.core.entries.CacheCore;
 import io.tagcache.internal.core.entries.EntryPolicy;
@@ -110,7 +111,7 @@ public final class Verifier {
 
     /** Returns whether a near hit must go through a flow, since it is to be verified. */
     public boolean diverts(EntryKey key) {
-        Load load = Load.current();
+        Load load = CurrentLoad.get();
         if (load != null && load.verification() != null) {
             return true;
         } else if (!draw()) {

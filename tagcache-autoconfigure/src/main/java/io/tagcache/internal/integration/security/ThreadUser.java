@@ -1,5 +1,6 @@
 package io.tagcache.internal.integration.security;
 
+import io.tagcache.internal.core.dependencies.CurrentLoad;
 import io.tagcache.internal.core.dependencies.Load;
 import io.tagcache.internal.core.scopes.ScopeSource;
 import io.tagcache.internal.integration.Proxies;
@@ -72,7 +73,7 @@ public final class ThreadUser implements MethodInterceptor {
     @Override
     public @Nullable Object invoke(MethodInvocation invocation) throws Throwable {
         Object result = invocation.proceed();
-        Load load = result == null ? null : Load.current();
+        Load load = result == null ? null : CurrentLoad.get();
         if (load != null && result instanceof SecurityContext context) {
             if (invocation.getMethod().getName().equals("getContext") && isReadByTheMethod()) {
                 report(load, name, context);

@@ -1,5 +1,6 @@
 package io.tagcache.internal.integration.threads;
 
+import io.tagcache.internal.core.dependencies.CurrentLoad;
 import io.tagcache.internal.core.dependencies.Load;
 import org.aopalliance.intercept.MethodInterceptor;
 import org.aopalliance.intercept.MethodInvocation;
@@ -34,7 +35,7 @@ public final class AsyncMethods {
     }
 
     private static @Nullable Object capture(MethodInvocation invocation) throws Throwable {
-        Load load = Load.current();
+        Load load = CurrentLoad.get();
         if (load == null) {
             return invocation.proceed();
         }
@@ -44,7 +45,7 @@ public final class AsyncMethods {
 
     private static @Nullable Object restore(MethodInvocation invocation) throws Throwable {
         return ((ProxyMethodInvocation) invocation).getUserAttribute(ATTRIBUTE) instanceof Load load
-                ? Load.<@Nullable Object, Throwable>callIn(load, invocation::proceed)
+                ? CurrentLoad.<@Nullable Object, Throwable>callIn(load, invocation::proceed)
                 : invocation.proceed();
     }
 }

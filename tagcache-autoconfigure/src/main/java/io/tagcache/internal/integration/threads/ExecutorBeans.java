@@ -2,6 +2,7 @@ package io.tagcache.internal.integration.threads;
 
 import static io.tagcache.internal.integration.Proxies.isStock;
 
+import io.tagcache.internal.core.dependencies.CurrentLoad;
 import io.tagcache.internal.core.dependencies.Load;
 import io.tagcache.internal.integration.Proxies;
 import java.lang.reflect.Modifier;
@@ -75,7 +76,7 @@ public final class ExecutorBeans implements MethodInterceptor {
 
     @Override
     public @Nullable Object invoke(MethodInvocation invocation) throws Throwable {
-        Load load = Load.current();
+        Load load = CurrentLoad.get();
         @Nullable Object[] arguments = invocation.getArguments();
         Object given = load == null || arguments.length == 0 ? null : arguments[0];
         if (load == null
@@ -121,7 +122,7 @@ public final class ExecutorBeans implements MethodInterceptor {
 
         @Override
         public void run() {
-            Load.runIn(load, task);
+            CurrentLoad.runIn(load, task);
         }
 
         @Override
@@ -134,7 +135,7 @@ public final class ExecutorBeans implements MethodInterceptor {
 
         @Override
         public @Nullable Object call() throws Exception {
-            return Load.<@Nullable Object, Exception>callIn(load, task::call);
+            return CurrentLoad.<@Nullable Object, Exception>callIn(load, task::call);
         }
 
         @Override

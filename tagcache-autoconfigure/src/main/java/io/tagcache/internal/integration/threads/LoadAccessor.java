@@ -1,6 +1,7 @@
 package io.tagcache.internal.integration.threads;
 
 import io.micrometer.context.ThreadLocalAccessor;
+import io.tagcache.internal.core.dependencies.CurrentLoad;
 import io.tagcache.internal.core.dependencies.Load;
 import org.jspecify.annotations.Nullable;
 
@@ -15,12 +16,12 @@ public final class LoadAccessor implements ThreadLocalAccessor<Load> {
     @Override
     @SuppressWarnings("NullAway") // Micrometer marks this with an annotation of its own.
     public @Nullable Load getValue() {
-        return Load.current();
+        return CurrentLoad.get();
     }
 
     @Override
     public void setValue(Load load) {
-        Load.bind(load);
+        CurrentLoad.bind(load);
     }
 
     /** A context that has no load leaves the thread's alone: the method may be waiting for that very subscriber. */
@@ -29,6 +30,6 @@ public final class LoadAccessor implements ThreadLocalAccessor<Load> {
 
     @Override
     public void restore() {
-        Load.bind(null);
+        CurrentLoad.bind(null);
     }
 }

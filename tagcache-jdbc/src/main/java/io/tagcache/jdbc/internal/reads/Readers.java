@@ -1,6 +1,7 @@
 package io.tagcache.jdbc.internal.reads;
 
 import com.github.benmanes.caffeine.cache.Caffeine;
+import io.tagcache.internal.core.dependencies.CurrentLoad;
 import io.tagcache.internal.core.dependencies.Load;
 import io.tagcache.internal.core.dependencies.TagSource;
 import io.tagcache.jdbc.internal.database.Metadata;
@@ -46,7 +47,7 @@ public final class Readers {
 
     /** Declares what a query's loads will depend on. Returns null if nothing needs to know of the query. */
     public @Nullable Query prepare(Plan plan, Metadata metadata) {
-        Load load = Load.ofCaller();
+        Load load = CurrentLoad.ofCaller();
         List<Holder> open = holders();
         if (load == null && open.isEmpty()) {
             return null;
@@ -71,7 +72,7 @@ public final class Readers {
      * has read, such as an inserted row. What a load leaves to another thread, such as an audit row, is not in its result.
      */
     public void wrote(@Nullable Set<String> tables, boolean understood) {
-        Load load = Load.current();
+        Load load = CurrentLoad.get();
         List<ReadSet> own = readsOf(load);
         if (load != null && !own.isEmpty() && own.get(0).thread.equals(Thread.currentThread())) {
             own.forEach(ReadSet::wrote);
@@ -90,7 +91,7 @@ public final class Readers {
 
     /** Is told that this thread was given data that no query has read. */
     public void readUnseen() {
-        readsOf(Load.ofCaller()).forEach(ReadSet::addUnseen);
+        readsOf(CurrentLoad.ofCaller()).forEach(ReadSet::addUnseen);
         holders().forEach(holder -> holder.reads.addAnything(System.nanoTime()));
     }
 

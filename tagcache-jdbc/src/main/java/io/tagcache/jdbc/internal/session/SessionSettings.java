@@ -1,6 +1,6 @@
 package io.tagcache.jdbc.internal.session;
 
-import io.tagcache.internal.core.dependencies.Load;
+import io.tagcache.internal.core.dependencies.CurrentLoad;
 import io.tagcache.jdbc.internal.database.Defaults;
 import io.tagcache.jdbc.internal.rules.Setting;
 import java.sql.Connection;
@@ -38,7 +38,7 @@ final class SessionSettings {
         String name = setting.name();
         String value = setting.isKnown() ? setting.value() : unknown();
         // Going back to the default after another value is tidying up, and no choice.
-        if (setByBorrower.add(name) && value != null && defaults.isDefault(name, value) && Load.current() != null) {
+        if (setByBorrower.add(name) && value != null && defaults.isDefault(name, value) && CurrentLoad.get() != null) {
             chosenDefaults.put(name, value);
         }
         if (name.equals(Setting.ISOLATION)) {

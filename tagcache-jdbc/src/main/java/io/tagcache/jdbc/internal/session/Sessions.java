@@ -2,6 +2,7 @@ package io.tagcache.jdbc.internal.session;
 
 import com.github.benmanes.caffeine.cache.Caffeine;
 import io.tagcache.CacheScope;
+import io.tagcache.internal.core.dependencies.CurrentLoad;
 import io.tagcache.internal.core.dependencies.Load;
 import io.tagcache.jdbc.internal.database.Database;
 import io.tagcache.jdbc.internal.database.Databases;
@@ -70,7 +71,7 @@ public final class Sessions {
      */
     public @Nullable Object borrow(@Nullable Database database, Session.Call call) throws Throwable {
         link.require();
-        Load load = Load.current();
+        Load load = CurrentLoad.get();
         if (load != null) {
             load.waitsForResource(true);
         }
