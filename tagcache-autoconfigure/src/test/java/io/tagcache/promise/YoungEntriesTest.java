@@ -113,6 +113,14 @@ class YoungEntriesTest {
     }
 
     @Test
+    void moreEntriesThanOneScriptCanTakeJoinTheirTagTogether() {
+        Fills.fill(cache, 12_000, key -> tags("shared"));
+        node.close();
+
+        assertThat(setSize()).isEqualTo(12_000 - 1);
+    }
+
+    @Test
     void youngEntryOfAnotherNodeCanBeUpdated() {
         try (Node other = application.start()) {
             for (int key = 0; key < 20; key++) {
