@@ -4,8 +4,10 @@ import static io.tagcache.scope.Current.TENANT;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tagcache.CacheScope;
+import io.tagcache.internal.core.DefaultTagCache;
 import io.tagcache.internal.core.DefaultTagCacheManager;
 import io.tagcache.internal.core.dependencies.CurrentLoad;
+import io.tagcache.internal.core.entries.NotStored;
 import io.tagcache.internal.core.scopes.ScopeSource;
 import io.tagcache.testing.Node;
 import java.util.Objects;
@@ -20,7 +22,7 @@ class NoticedScopesTest {
 
     private static Supplier<String> under(String schema) {
         return () -> {
-            CurrentLoad.get().readUnder("schema", "digest of " + schema, schema);
+            CurrentLoad.get().readUnder("schema", "digest of " + schema, schema, false);
             return UUID.randomUUID().toString();
         };
     }
@@ -59,6 +61,22 @@ class NoticedScopesTest {
 
             assertThat(TENANT.as("acme", () -> isCached(read))).isTrue();
             assertThat(TENANT.as("globex", () -> isCached(read))).isFalse();
+        }
+    }
+
+    @Test
+    void aLoaderThatHasChosenWhatItsKeyLacksStoresNothingForOtherCallersEither() {
+        try (Node node = Node.local().start()) {
+            DefaultTagCache cache = (DefaultTagCache) node.cache("rows");
+            cache.get(1, () -> {
+                CurrentLoad.get().readUnder("schema", "digest of acme", "acme", true);
+                return "acme's";
+            });
+
+            assertThat(isCached(() -> cache.get(1, () -> UUID.randomUUID().toString())))
+                    .isFalse();
+            assertThat(cache.core().counters().notStored().get(NotStored.SCOPE).sum())
+                    .isEqualTo(3);
         }
     }
 

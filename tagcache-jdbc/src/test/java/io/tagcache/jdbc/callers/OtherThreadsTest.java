@@ -176,7 +176,7 @@ class OtherThreadsTest {
         loadBeside(cache, () -> {
             cache.get("spoiled", () -> {
                 CurrentLoad.get().spoil();
-                CurrentLoad.get().readUnder("schema", "acme", null);
+                CurrentLoad.get().readUnder("schema", "acme", null, false);
                 return "";
             });
             for (int call = 0; call < 6000; call++) {

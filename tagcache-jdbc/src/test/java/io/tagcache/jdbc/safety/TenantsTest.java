@@ -20,10 +20,12 @@ import io.tagcache.testing.Node;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import javax.sql.DataSource;
 import org.junit.jupiter.api.AfterEach;
@@ -90,7 +92,7 @@ class TenantsTest extends SharedShop {
 
     /** Starts a node whose sessions end with the test, since a pool does not undo what a statement has set. */
     private Node settled(Node.Builder builder) {
-        Node node = builder.beans(Switching.class).start();
+        Node node = builder.beans(Switching.class, Pages.class).start();
         TwoNodes.settle(node, node);
         return node;
     }
@@ -181,6 +183,55 @@ class TenantsTest extends SharedShop {
     }
 
     @Test
+    void aMethodThatHasSetASchemaForOneTenantNoLongerSharesWhatItReadsWithNone() {
+        try (Node node = settled(another())) {
+            Switching switching = node.bean(Switching.class);
+            switching.setSwitch(this::switchTo);
+            Supplier<String> name = () -> switching.nameUnlessMain(switchTo("main"));
+            TENANT.set("other");
+            assertThat(name.get()).isEqualTo("archived");
+
+            assertThatEachGetsItsOwn(tenant -> name.get());
+
+            Pages pages = node.bean(Pages.class);
+            pages.setBody(name);
+            TENANT.set("main");
+            assertThat(pages.page()).isEqualTo("old");
+            assertThatEachGetsItsOwn(tenant -> pages.page());
+        }
+    }
+
+    @Test
+    void aMethodThatHasRoutedItselfForOneTenantNoLongerSharesWhatItReadsByDefault() {
+        Node.Builder builder = another("second-url=" + otherDatabase()).beans(Dynamic.class);
+        try (Node node = settled(builder)) {
+            Queries queries = node.bean(Queries.class);
+            assertThatEachIsSoonCached(queries, tenant -> routed(tenant, () -> queries.cached(NAME)));
+            Pages pages = node.bean(Pages.class);
+            pages.setBody(() -> TENANT.get().equals("main")
+                    ? queries.uncached(NAME).get(0)
+                    : routed("other", () -> queries.uncached(NAME)));
+            TENANT.set("other");
+            assertThat(pages.page()).isEqualTo("archived");
+
+            assertThatEachGetsItsOwn(tenant -> pages.page());
+        }
+    }
+
+    @Test
+    void aMethodThatFindsASchemaLeftOnItsConnectionIsCachedAgainOnceThatIsGone() {
+        try (Node node = settled(another("spring.datasource.hikari.maximum-pool-size=1"))) {
+            Queries queries = node.bean(Queries.class);
+            node.bean(JdbcTemplate.class).execute(switchTo("other"));
+            queries.cached(NAME);
+            queries.cached(NAME);
+            node.bean(JdbcTemplate.class).execute(switchTo("main"));
+
+            soon().until(() -> Queries.hits(queries, NAME));
+        }
+    }
+
+    @Test
     void aSchemaThatTheMethodSetsIsCachedIfAScopeGivesIt() {
         CacheScope scope = () -> TENANT.get() == null ? null : schemaOf(TENANT.get());
         try (Node node = settled(another().bean(CacheScope.class, scope))) {
@@ -256,14 +307,17 @@ class TenantsTest extends SharedShop {
     void theKeyOfDynamicDatasourceIsAScope() {
         Node.Builder builder = another("second-url=" + otherDatabase()).beans(Dynamic.class);
         try (Node node = settled(builder)) {
-            assertThatEachIsSoonCached(node.bean(Queries.class), tenant -> {
-                DynamicDataSourceContextHolder.push(tenant.equals("main") ? "master" : "second");
-                try {
-                    return node.bean(Queries.class).cached(NAME).get(0);
-                } finally {
-                    DynamicDataSourceContextHolder.poll();
-                }
-            });
+            Queries queries = node.bean(Queries.class);
+            assertThatEachIsSoonCached(queries, tenant -> routed(tenant, () -> queries.cached(NAME)));
+        }
+    }
+
+    private static String routed(String tenant, Supplier<List<String>> query) {
+        DynamicDataSourceContextHolder.push(tenant.equals("main") ? "master" : "second");
+        try {
+            return query.get().get(0);
+        } finally {
+            DynamicDataSourceContextHolder.poll();
         }
     }
 
@@ -284,6 +338,20 @@ class TenantsTest extends SharedShop {
     private interface ConnectionWork {
 
         void run(Connection connection) throws SQLException;
+    }
+
+    static class Pages {
+
+        private Supplier<String> body;
+
+        public void setBody(Supplier<String> body) {
+            this.body = body;
+        }
+
+        @CacheTagged
+        public String page() {
+            return body.get();
+        }
     }
 
     /** Its methods switch to the tenant's schema by themselves. */
@@ -311,6 +379,18 @@ class TenantsTest extends SharedShop {
             runs.incrementAndGet();
             jdbc.execute(switchTo.apply(TENANT.get()));
             return jdbc.queryForObject(NAME, String.class);
+        }
+
+        /** Leaves the connection alone for the main tenant, and puts it back after another. */
+        @CacheTagged
+        @Transactional
+        public String nameUnlessMain(String switchBack) {
+            if (TENANT.get().equals("main")) {
+                return jdbc.queryForObject(NAME, String.class);
+            }
+            String name = tenantsName();
+            jdbc.execute(switchBack);
+            return name;
         }
 
         @CacheTagged(scoped = false)

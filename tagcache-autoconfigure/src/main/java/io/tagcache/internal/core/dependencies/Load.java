@@ -261,9 +261,10 @@ public final class Load implements EnclosingLoad {
      * that part, or has another whose value the text contains, or if the method has {@code scoped = false}.
      *
      * @param text the value as the caller's other scopes would show it, or null. It is never stored or logged.
+     * @param chosen whether the method itself chose the value. If the key then lacks it, the method is not cached again.
      */
-    public void readUnder(String name, @Nullable Object value, @Nullable String text) {
-        dependOn(ScopedReads.direct(Scope.Part.of(name, value), text));
+    public void readUnder(String name, @Nullable Object value, @Nullable String text, boolean chosen) {
+        dependOn(ScopedReads.direct(Scope.Part.of(name, value), text, chosen));
     }
 
     private void dependOn(ScopedReads scoped) {

@@ -51,8 +51,6 @@ public final class Admission {
             }
             cache.counters().count(excused.hasDoubt(Excuse.UNSCOPED) ? NotStored.SCOPE : NotStored.UNSAFE_LOAD);
             return null;
-        } else if (excused.scoped().reads().isEmpty()) {
-            return key;
         }
         Scope scope = scopes.widen(key.key().scope(), excused.scoped(), adopt);
         String problem = excused.scoped().problemIn(scope);
@@ -61,7 +59,9 @@ public final class Admission {
             cache.counters().count(NotStored.SCOPE);
             return null;
         }
-        return new KeyInCache(cache, key.key().in(scope), key.given());
+        return scope.equals(key.key().scope())
+                ? key
+                : new KeyInCache(cache, key.key().in(scope), key.given());
     }
 
     /** Returns whether the other callers of the key may be given the load's failure, which may tell of what it read. */

@@ -30,7 +30,7 @@ public final class AdoptedScopes {
             return false;
         }
         cache.markMixed();
-        if (sources.addIfAbsent(source)) {
+        if (sources.addIfAbsent(source) && !source.equals(ScopedReads.HIDDEN)) {
             logger.info(method + " depends on " + name + ", so its results are kept for each user. If they are the"
                     + " same for everyone, give it scoped = false.");
         }

@@ -21,6 +21,7 @@ public final class NoticedScopes implements ApplicationScopes {
 
     public NoticedScopes(ApplicationScopes declared) {
         this.declared = declared;
+        offered.put(ScopedReads.HIDDEN.name(), ScopedReads.HIDDEN);
     }
 
     /**

@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.UUID;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -17,6 +18,12 @@ public record ScopedReads(List<Read> reads) {
 
     public static final ScopedReads NONE = new ScopedReads(List.of());
 
+    /**
+     * The scope of a method that has chosen a schema, a route or the like by something that its key lacks. For another caller
+     * it may choose nothing, which leaves no trace. So no two of its calls are in one scope, and none is cached.
+     */
+    static final ScopeSource HIDDEN = new ScopeSource("what it chooses its connection's settings by", UUID::randomUUID);
+
     /** A method may read under several values that all name its caller's tenant, as those of two schemas do. */
     private static final int MOST_TEXTS_OF_NAME = 16;
 
@@ -26,11 +33,13 @@ public record ScopedReads(List<Read> reads) {
      * @param part what it depended on
      * @param reader the method or cache whose key had the part, or null if the load itself read under it
      * @param text the part's value in lower case, if another part may account for it
+     * @param chosen whether the load gave the part that value, and did not just find it so
      */
     public record Read(
             Scope.Part part,
             @Nullable String reader,
-            @Nullable String text) {
+            @Nullable String text,
+            boolean chosen) {
 
         private boolean isCoveredBy(Scope scope) {
             return part.equals(scope.find(part.name()))
@@ -48,14 +57,15 @@ public record ScopedReads(List<Read> reads) {
     }
 
     /** Returns the read of a load that has itself looked at its caller. */
-    public static ScopedReads direct(Scope.Part part, @Nullable String text) {
-        return new ScopedReads(List.of(new Read(part, null, text == null ? null : text.toLowerCase(Locale.ROOT))));
+    public static ScopedReads direct(Scope.Part part, @Nullable String text, boolean chosen) {
+        return new ScopedReads(
+                List.of(new Read(part, null, text == null ? null : text.toLowerCase(Locale.ROOT), chosen)));
     }
 
     public ScopedReads and(Scope scope) {
         ScopedReads all = this;
         for (int i = 0; i < scope.varying().size(); i++) {
-            all = all.and(new Read(scope.varying().get(i), scope.reader(), null));
+            all = all.and(new Read(scope.varying().get(i), scope.reader(), null, false));
         }
         return all;
     }
@@ -72,7 +82,9 @@ public record ScopedReads(List<Read> reads) {
         String name = read.part.name();
         int named = 0;
         for (Read known : reads) {
-            if (known.part.equals(read.part) && (known.text == null || read.text != null)) {
+            if (known.part.equals(read.part)
+                    && (known.text == null || read.text != null)
+                    && (known.chosen || !read.chosen)) {
                 return this;
             }
             named += known.part.name().equals(name) ? 1 : 0;
@@ -82,7 +94,7 @@ public record ScopedReads(List<Read> reads) {
             more.add(read);
         } else {
             more.removeIf(known -> known.part.name().equals(name));
-            more.add(new Read(Scope.Part.unknown(name, "had several values"), read.reader, null));
+            more.add(new Read(Scope.Part.unknown(name, "had several values"), read.reader, null, read.chosen));
         }
         return new ScopedReads(more);
     }
@@ -97,7 +109,8 @@ public record ScopedReads(List<Read> reads) {
     /**
      * Adds to a scope the parts that a method may adopt. One kind is the user. The other has a value that the scope has
      * under another name, as when a tag and a {@code CacheScope} both give the tenant. Equal values may be chance, such as
-     * user 1 of tenant 1, so the scope is not enough as it is.
+     * user 1 of tenant 1, so the scope is not enough as it is. A method that chose what no part accounts for adopts
+     * {@link #HIDDEN}.
      *
      * @param offered says whether any method that reads under the part of that name adopts it
      * @param adopt makes the part of that name part of the method's later keys, and says whether it could
@@ -113,6 +126,11 @@ public record ScopedReads(List<Read> reads) {
                 wider = wider.with(part);
             }
         }
+        for (Read read : reads) {
+            if (read.chosen && !read.isCoveredBy(wider)) {
+                var unused = adopt.test(HIDDEN.name());
+            }
+        }
         return wider;
     }
 
@@ -123,7 +141,10 @@ public record ScopedReads(List<Read> reads) {
                 return problem(read, scope.find(read.part.name()) == null);
             }
         }
-        return null;
+        return scope.find(HIDDEN.name()) == null
+                ? null
+                : "It calls a cached method that chooses its connection's settings by something that its key lacks."
+                        + " Declare a CacheScope that gives that.";
     }
 
     private static String problem(Read read, boolean keyLacksIt) {

@@ -96,7 +96,7 @@ public final class ThreadUser implements MethodInterceptor {
             // The method's read must not fail. A key that equals no other shares nothing.
             user = UUID.randomUUID();
         }
-        load.readUnder(name, user, null);
+        load.readUnder(name, user, null, false);
     }
 
     private static boolean isReadByTheMethod() {

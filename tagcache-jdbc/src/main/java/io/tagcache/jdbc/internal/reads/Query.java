@@ -12,6 +12,7 @@ import io.tagcache.jdbc.internal.rules.Read;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 
@@ -72,7 +73,7 @@ public final class Query {
             add(seen, reads, context.ageFor(reads.begunAt));
         }
         if (load != null) {
-            tell(load, doubt, seen, context.routes(), context.settings());
+            tell(load, doubt, seen, context.routes(), context.settings(), context.chosenByLoads());
         }
         if (!guesses.isEmpty()) {
             guess(seen, doubt, context);
@@ -96,15 +97,20 @@ public final class Query {
 
     /** Tells a load what holds whether or not its tags are derived. Spring's transaction keeps its own loads to itself. */
     private static void tell(
-            Load to, @Nullable Doubt doubt, Seen seen, Map<String, Object> routes, Map<String, String> settings) {
+            Load to,
+            @Nullable Doubt doubt,
+            Seen seen,
+            Map<String, Object> routes,
+            Map<String, String> settings,
+            Set<String> chosen) {
         if (doubt != null) {
             to.doubt(doubt);
         }
         if (seen.ownWrites && !TransactionSynchronizationManager.isActualTransactionActive()) {
             to.spoil();
         }
-        routes.forEach((name, key) -> to.readUnder(name, key, String.valueOf(key)));
-        settings.forEach((name, value) -> to.readUnder(name, Secrets.digest(value), value));
+        routes.forEach((name, key) -> to.readUnder(name, key, String.valueOf(key), chosen.contains(name)));
+        settings.forEach((name, value) -> to.readUnder(name, Secrets.digest(value), value, chosen.contains(name)));
     }
 
     /**
@@ -122,7 +128,13 @@ public final class Query {
                 ReadSet reads = (ReadSet) Objects.requireNonNull(guess.load().reads());
                 add(seen, reads, null);
                 if (guess.likely()) {
-                    tell(guess.load(), doubt == null ? null : Doubts.onAnotherThread(doubt), seen, routes, settings);
+                    tell(
+                            guess.load(),
+                            doubt == null ? null : Doubts.onAnotherThread(doubt),
+                            seen,
+                            routes,
+                            settings,
+                            Set.of());
                 } else if (doubt != null) {
                     reads.spoil();
                 }
@@ -157,6 +169,9 @@ public final class Query {
 
         /** Returns what has been set on the connection, by the names of the scopes. */
         Map<String, String> settings();
+
+        /** Returns the names of the routes and settings that were chosen while a cached method ran. */
+        Set<String> chosenByLoads();
 
         /** Runs an action when its transaction ends, unless that has written. */
         void unlessTransactionWrites(Runnable action);

@@ -6,6 +6,7 @@ import io.tagcache.jdbc.internal.rules.Plan;
 import java.sql.Connection;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** What a query sees, given the state of its connection. */
@@ -46,6 +47,11 @@ record ReadContext(Session session, @Nullable DatabaseTransaction transaction) i
         Map<String, String> named = new HashMap<>();
         session.settings.all().forEach((name, value) -> named.put(Session.settingName(name), value));
         return named;
+    }
+
+    @Override
+    public Set<String> chosenByLoads() {
+        return session.chosenByLoads;
     }
 
     @Override

@@ -1,5 +1,6 @@
 package io.tagcache.jdbc.internal.session;
 
+import io.tagcache.internal.core.dependencies.CurrentLoad;
 import io.tagcache.internal.store.Header;
 import io.tagcache.jdbc.internal.database.Database;
 import io.tagcache.jdbc.internal.database.Defaults;
@@ -12,9 +13,11 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -33,6 +36,9 @@ public final class Session {
 
     @Nullable
     Plan lastQuery;
+
+    /** The names of the routes and settings that this borrower has chosen inside a cached method. */
+    Set<String> chosenByLoads = Set.of();
 
     private final PoolKind pool;
     private final Supplier<Database> database;
@@ -121,6 +127,14 @@ public final class Session {
             routes = new HashMap<>(routes);
             routes.putAll(more);
         }
+        more.keySet().forEach(this::noteChoice);
+    }
+
+    private void noteChoice(String name) {
+        if (CurrentLoad.get() != null) {
+            chosenByLoads = new HashSet<>(chosenByLoads);
+            chosenByLoads.add(name);
+        }
     }
 
     Map<String, Object> routes() {
@@ -187,6 +201,7 @@ public final class Session {
         settings.apply(setting, inTransaction, defaults());
         if (settings.get(setting.name()) != null) {
             sessions.callers.scopeBy(setting.name());
+            noteChoice(settingName(setting.name()));
         }
     }
 
