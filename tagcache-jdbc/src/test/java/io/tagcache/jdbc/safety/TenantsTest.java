@@ -188,8 +188,12 @@ class TenantsTest extends SharedShop {
             Switching switching = node.bean(Switching.class);
             switching.setSwitch(this::switchTo);
             Supplier<String> name = () -> switching.nameUnlessMain(switchTo("main"));
+            TENANT.set("main");
+            assertThat(name.get()).isEqualTo("old");
             TENANT.set("other");
-            assertThat(name.get()).isEqualTo("archived");
+            assertThat(switching.nameUnlessMain(switchTo("main") + " "))
+                    .as("under another key")
+                    .isEqualTo("archived");
 
             assertThatEachGetsItsOwn(tenant -> name.get());
 

@@ -31,6 +31,8 @@ public final class MethodScopes {
 
     private final AdoptedScopes users;
 
+    private volatile boolean followsCache;
+
     /**
      * Creates the scopes of a method.
      *
@@ -46,6 +48,7 @@ public final class MethodScopes {
         this.ofTags = tags.ambientParts();
         this.known = known;
         this.users = new AdoptedScopes(method);
+        this.followsCache = scoped && ofTags.isEmpty();
     }
 
     String method() {
@@ -54,7 +57,7 @@ public final class MethodScopes {
 
     /** {@return whether the method's keys are, so far, in the scope that {@code Cache} would use} */
     boolean followsCache() {
-        return scoped && ofTags.isEmpty() && adopted.isEmpty() && users.isEmpty();
+        return followsCache;
     }
 
     /** {@return the key of a method that {@linkplain #followsCache follows its cache}} */
@@ -133,12 +136,14 @@ public final class MethodScopes {
     /** Makes the user, or another method's ambient part, a part of this one's keys from now on, and returns whether it could. */
     boolean adopt(String name, CacheCore cache) {
         if (scoped && users.adopt(name, cache.scopes())) {
+            followsCache = false;
             return true;
         }
         AmbientPart part = scoped && cache.scopes().isEnabled() ? known.apply(name) : null;
         if (part != null) {
             cache.scopes().markMixed();
             adopted.addIfAbsent(part);
+            followsCache = false;
         }
         return part != null;
     }

@@ -26,22 +26,16 @@ final class ReadInterceptor implements MethodInterceptor {
         this.core = Operation.coreOf(cache);
         this.scopes = plan.scopes();
         this.peeks = plan.adapter().isBoundToThread();
-        this.plainKey = peeks
-                        && scopes.followsCache()
-                        && operation.condition() == null
-                        && operation.key() instanceof KeyRule.Plain plain
-                ? plain
-                : null;
+        this.plainKey =
+                peeks && operation.condition() == null && operation.key() instanceof KeyRule.Plain plain ? plain : null;
     }
 
     @Override
     public @Nullable Object invoke(MethodInvocation invocation) throws Throwable {
         // The commonest hit needs nothing that expressions see.
-        Object key = plainKey == null ? null : plainKey.scalarIn(invocation.getArguments());
+        Object key = plainKey == null || !scopes.followsCache() ? null : plainKey.scalarIn(invocation.getArguments());
         Object value = key == null ? CacheCore.MISS : core.peek(scopes.keyIn(core, key), plan.policy());
-        return value != CacheCore.MISS
-                ? plan.adapter().hit(value)
-                : lookFurther(invocation, peeks && (key == null || !scopes.followsCache()));
+        return value != CacheCore.MISS ? plan.adapter().hit(value) : lookFurther(invocation, peeks && key == null);
     }
 
     private @Nullable Object lookFurther(MethodInvocation invocation, boolean peek) throws Throwable {
