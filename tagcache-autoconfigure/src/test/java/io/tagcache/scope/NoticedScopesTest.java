@@ -16,6 +16,7 @@ import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Scopes that the application did not declare, such as the schema of a connection. */
 class NoticedScopesTest {
@@ -64,11 +65,15 @@ class NoticedScopesTest {
         }
     }
 
-    @Test
-    void aLoaderThatHasChosenWhatItsKeyLacksStoresNothingForOtherCallersEither() {
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aLoaderThatHasChosenWhatItsKeyLacksStoresNothingForOtherCallersEither(boolean foundItSoFirst) {
         try (Node node = Node.local().start()) {
             DefaultTagCache cache = (DefaultTagCache) node.cache("rows");
             cache.get(1, () -> {
+                if (foundItSoFirst) {
+                    CurrentLoad.get().readUnder("schema", "digest of acme", "acme", false);
+                }
                 CurrentLoad.get().readUnder("schema", "digest of acme", "acme", true);
                 return "acme's";
             });

@@ -207,8 +207,7 @@ class TenantsTest extends SharedShop {
 
     @Test
     void aMethodThatHasRoutedItselfForOneTenantNoLongerSharesWhatItReadsByDefault() {
-        Node.Builder builder = another("second-url=" + otherDatabase()).beans(Dynamic.class);
-        try (Node node = settled(builder)) {
+        try (Node node = withDynamicDatasource()) {
             Queries queries = node.bean(Queries.class);
             assertThatEachIsSoonCached(queries, tenant -> routed(tenant, () -> queries.cached(NAME)));
             Pages pages = node.bean(Pages.class);
@@ -309,11 +308,14 @@ class TenantsTest extends SharedShop {
 
     @Test
     void theKeyOfDynamicDatasourceIsAScope() {
-        Node.Builder builder = another("second-url=" + otherDatabase()).beans(Dynamic.class);
-        try (Node node = settled(builder)) {
+        try (Node node = withDynamicDatasource()) {
             Queries queries = node.bean(Queries.class);
             assertThatEachIsSoonCached(queries, tenant -> routed(tenant, () -> queries.cached(NAME)));
         }
+    }
+
+    private Node withDynamicDatasource() {
+        return settled(another("second-url=" + otherDatabase()).beans(Dynamic.class));
     }
 
     private static String routed(String tenant, Supplier<List<String>> query) {

@@ -38,7 +38,7 @@ public final class Session {
     Plan lastQuery;
 
     /** The names of the routes and settings that this borrower has chosen inside a cached method. */
-    Set<String> chosenByLoads = Set.of();
+    final Set<String> chosenByLoads = new HashSet<>(0);
 
     private final PoolKind pool;
     private final Supplier<Database> database;
@@ -132,7 +132,6 @@ public final class Session {
 
     private void noteChoice(String name) {
         if (CurrentLoad.get() != null) {
-            chosenByLoads = new HashSet<>(chosenByLoads);
             chosenByLoads.add(name);
         }
     }
