@@ -32,15 +32,16 @@ final class Lookups {
 
     /** Makes a read, or returns one that is under way. That may have been sent before the caller arrived. */
     StoreRead read(EntryKey key, List<String> knownTags) {
-        StoreRead first = reads.getAcquire(placeOf(key));
-        if (first != null && first.key.equals(key) && first.join()) {
-            return first;
-        }
         StoreRead own = new StoreRead(key, near.position(), Store.NO_LOCK, () -> store.read(key, knownTags));
-        if (first == null || first.isAlone()) {
-            reads.setRelease(placeOf(key), own);
+        int place = placeOf(key);
+        while (true) {
+            StoreRead first = reads.getAcquire(place);
+            if (first != null && first.key.equals(key) && first.join()) {
+                return first;
+            } else if ((first != null && !first.isAlone()) || reads.compareAndSet(place, first, own)) {
+                return own;
+            }
         }
-        return own;
     }
 
     /** Takes a read out of the table, once its value has been decoded and offered to the near cache. */
