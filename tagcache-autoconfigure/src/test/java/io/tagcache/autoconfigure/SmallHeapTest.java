@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tagcache.TagCache;
 import io.tagcache.TagCacheManager;
+import io.tagcache.testing.Heap;
 import io.tagcache.testing.Node;
 import io.tagcache.testing.NodeProcess;
-import java.lang.management.ManagementFactory;
 import org.junit.jupiter.api.Test;
 
 class SmallHeapTest {
@@ -18,16 +18,11 @@ class SmallHeapTest {
         public String run(String command) {
             TagCache cache = caches.getCache("pages");
             cache.put("first", "page");
-            long before = usedHeap();
+            long before = Heap.liveBytes();
             for (int i = 0; i < 2000; i++) {
                 cache.put(i, "x".repeat(50_000));
             }
-            return String.valueOf((usedHeap() - before) >> 20);
-        }
-
-        private static long usedHeap() {
-            ManagementFactory.getMemoryMXBean().gc();
-            return ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed();
+            return String.valueOf((Heap.liveBytes() - before) >> 20);
         }
     }
 

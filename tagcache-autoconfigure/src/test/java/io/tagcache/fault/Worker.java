@@ -9,6 +9,7 @@ import io.tagcache.internal.core.DefaultTagCacheManager;
 import io.tagcache.internal.store.StoreStatus;
 import io.tagcache.outage.KeptEvictions;
 import io.tagcache.testing.Background;
+import io.tagcache.testing.Heap;
 import io.tagcache.testing.NodeProcess;
 import jakarta.annotation.PreDestroy;
 import java.nio.file.Path;
@@ -70,7 +71,7 @@ final class Worker implements NodeProcess.Commands {
                     case "start" -> start();
                     case "caching" -> isCaching();
                     case "stall" -> io.stall(1200);
-                    case "heap" -> liveHeap();
+                    case "heap" -> Heap.liveBytes();
                     case "operations" -> operations.sum();
                     case "evictions" -> evictions.sum();
                     case "stop" -> stop();
@@ -157,11 +158,6 @@ final class Worker implements NodeProcess.Commands {
     private boolean isCaching() {
         StoreStatus status = manager.store().status();
         return status.outage() == null && status.undelivered() == 0;
-    }
-
-    private static long liveHeap() {
-        System.gc();
-        return Runtime.getRuntime().totalMemory() - Runtime.getRuntime().freeMemory();
     }
 
     private void repeat(int pauseMillis, BiConsumer<SplittableRandom, History> work) {

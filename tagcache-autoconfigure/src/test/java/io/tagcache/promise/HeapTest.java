@@ -1,5 +1,6 @@
 package io.tagcache.promise;
 
+import static io.tagcache.testing.Waiting.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tagcache.EntryOptions;
@@ -8,10 +9,11 @@ import io.tagcache.TagCacheManager;
 import io.tagcache.ValueCodec;
 import io.tagcache.annotation.CacheTagged;
 import io.tagcache.internal.core.DefaultTagCacheManager;
+import io.tagcache.internal.redis.RedisStore;
+import io.tagcache.testing.Heap;
 import io.tagcache.testing.Node;
 import io.tagcache.testing.NodeProcess;
 import io.tagcache.testing.RedisServer;
-import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -170,23 +172,20 @@ class HeapTest {
                 });
                 batchesWhenFull += nearSize() > 0.99 * NEAR_MB * MB ? 1 : 0;
             }
-            // Counting promotes the young entries, whose waiting list shares their tags with the near cache.
-            ((DefaultTagCacheManager) manager).store().count("any").join();
-            long full = usedHeap();
+            // The list of young entries has a bound of its own, and is left out by emptying it.
+            if (((DefaultTagCacheManager) manager).store() instanceof RedisStore redis) {
+                await().until(() -> redis.promoteAll().join());
+            }
+            long full = Heap.liveBytes();
             cache.clear();
             ((DefaultTagCacheManager) manager).near().purge();
-            return full - usedHeap();
+            return full - Heap.liveBytes();
         }
 
         private static EntryOptions tagsOf(Object key, int count) {
             return EntryOptions.tags(IntStream.range(0, count)
                     .mapToObj(i -> "tag:" + key + ":" + i)
                     .toList());
-        }
-
-        private static long usedHeap() {
-            System.gc();
-            return ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed();
         }
     }
 

@@ -324,11 +324,16 @@ public final class RedisStore implements Store {
                 : breaker.attempt(operation, ifUnavailable);
     }
 
+    /** Promotes all that this node has filled so far. Gives false in an outage, or if that takes too long. */
+    public CompletableFuture<Boolean> promoteAll() {
+        return afterAllFills(log -> promoter.promoteAll(), false);
+    }
+
     @Override
     public synchronized void stop() {
         if (running) {
             running = false;
-            afterAllFills(log -> promoter.promoteAll(), false).join();
+            promoteAll().join();
             promoting.close();
             cleaner.close();
             breaker.ifConnected(log -> garbage.journal.flush(log.link()));
