@@ -39,6 +39,9 @@ public final class Promoter {
     private static final long MOST_HEAP_BYTES =
             Math.min(64 << 20, Runtime.getRuntime().maxMemory() / 32);
 
+    /** A fill waits only for a second, so large batches can still outrun a distant Redis. Past this, their entries stay young. */
+    private static final long LAST_RESORT_HEAP_BYTES = Runtime.getRuntime().maxMemory() / 8;
+
     // The heap of a batch's entries. The more of them share a tag, the less each costs.
     private static final long SMALL_BATCH = 100_000;
     private static final long LARGE_BATCH = MOST_HEAP_BYTES / 3;
@@ -68,7 +71,9 @@ public final class Promoter {
     public CompletableFuture<Boolean> add(String keyId, Header header, Stamp stamp) {
         Young entry = new Young(keyId, header, stamp, self.cursor.tagsApplied());
         lastFillAt = entry.filledAt;
-        waiting.add(entry);
+        if (waiting.heapBytes() < LAST_RESORT_HEAP_BYTES) {
+            waiting.add(entry);
+        }
         if (hasRoom()) {
             return completedFuture(true);
         }
