@@ -273,8 +273,9 @@ class HeapTest {
     @ParameterizedTest
     @ValueSource(strings = {"redis", "local"})
     void aFullNearCacheIsWithinAQuarterOfItsBound(String store) {
-        try (NodeProcess node = fork(on(store).properties("tagcache.near.max-size=" + NEAR_MB + "MB"))) {
-            for (String kind : List.of("tiny", "tags", "cjk")) {
+        for (String kind : List.of("tiny", "tags", "cjk")) {
+            // Each has a node of its own, so that the sweep of one kind's entries is not counted with the next kind.
+            try (NodeProcess node = fork(on(store).properties("tagcache.near.max-size=" + NEAR_MB + "MB"))) {
                 double share = Double.parseDouble(node.call("fill " + kind)) / (NEAR_MB * MB);
 
                 assertThat(share).as(kind).isBetween(0.75, 1.25);
