@@ -16,6 +16,8 @@ import io.tagcache.jdbc.testing.SharedShop;
 import io.tagcache.jdbc.testing.Shop;
 import io.tagcache.jdbc.testing.Stack;
 import io.tagcache.jdbc.testing.TwoNodes;
+import io.tagcache.testing.Background;
+import io.tagcache.testing.Gate;
 import io.tagcache.testing.Node;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -23,6 +25,7 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.UUID;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -231,6 +234,31 @@ class TenantsTest extends SharedShop {
             node.bean(JdbcTemplate.class).execute(switchTo("main"));
 
             soon().until(() -> Queries.hits(queries, NAME));
+        }
+    }
+
+    @Test
+    void aMethodIsCachedAgainAfterAnotherThreadChoseASchemaWhileItWaited() {
+        try (Node node = settled(another())) {
+            Switching switching = node.bean(Switching.class);
+            switching.setSwitch(this::switchTo);
+            Pages pages = node.bean(Pages.class);
+            Gate waiting = new Gate();
+            pages.setBody(() -> waiting.passWith("first"));
+            Background<String> load = Background.call(pages::page);
+            waiting.awaitReached();
+            TENANT.set("other");
+            // The query is in no load, so it counts for the one that waits, which may have caused it.
+            node.bean(TransactionTemplate.class).executeWithoutResult(transaction -> {
+                switching.tenantsName();
+                node.bean(Queries.class).uncached(NAME);
+            });
+            waiting.open();
+            load.join();
+
+            pages.setBody(() -> UUID.randomUUID().toString());
+
+            soon().until(() -> pages.page().equals(pages.page()));
         }
     }
 
