@@ -10,6 +10,7 @@ import org.openjdk.jmh.annotations.Setup;
 public class Eviction extends Trial {
 
     private static final long WARM_UP = TimeUnit.SECONDS.toNanos(6);
+    private static final long PAUSE_MILLIS = 60;
 
     private long unusedId;
 
@@ -19,8 +20,11 @@ public class Eviction extends Trial {
     }
 
     @Setup(Level.Iteration)
-    public void refill() {
+    public void refill() throws InterruptedException {
         deployment.fill(deployment.scenario.keys());
+        // Back to back, evictions are quicker and can share an intent. A long fill rules that out, and a short one must
+        // too.
+        Thread.sleep(PAUSE_MILLIS);
         // A long fill pushes the eviction's code out of the processor's caches, and a short one does not.
         for (int i = 0; i < 5; i++) {
             evictAnotherTag();
