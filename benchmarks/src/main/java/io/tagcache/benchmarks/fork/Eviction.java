@@ -22,8 +22,7 @@ public class Eviction extends Trial {
     @Setup(Level.Iteration)
     public void refill() throws InterruptedException {
         deployment.fill(deployment.scenario.keys());
-        // Back to back, evictions are quicker and can share an intent. A long fill rules that out, and a short one must
-        // too.
+        // Evictions in quick succession share an intent. The pause rules that out for a short fill, as for a long one.
         Thread.sleep(PAUSE_MILLIS);
         // A long fill pushes the eviction's code out of the processor's caches, and a short one does not.
         for (int i = 0; i < 5; i++) {
