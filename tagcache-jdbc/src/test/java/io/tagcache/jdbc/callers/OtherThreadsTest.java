@@ -142,6 +142,32 @@ class OtherThreadsTest {
     }
 
     @Test
+    void whatAThreadWaitsForAfterItsLoadIsNoSignThatItsMethodHandsWorkOff() {
+        TagCache cache = library.node.cache(key);
+        Gate first = new Gate();
+        Gate overlapping = new Gate();
+        CompletableFuture<String> otherWork = new CompletableFuture<>();
+        CompletableFuture<String> caller = supplyAsync(
+                () -> cache.get("first", () -> first.passWith(library.query(5))) + otherWork.join(), UNRELATED);
+        first.awaitReached();
+        CompletableFuture<String> miss = supplyAsync(
+                () -> library.node.cache(key + "other").get(1, () -> overlapping.passWith(library.query(5))), POOL);
+        overlapping.awaitReached();
+        first.open();
+        TwoNodes.soon().until(() -> otherWork.getNumberOfDependents() > 0);
+        overlapping.open();
+        miss.join();
+        otherWork.complete("");
+        caller.join();
+
+        library.cached(10);
+        cache.get("busy", () -> spinFor(POOL, 10));
+        library.rename(10);
+
+        assertThat(cache.get("busy")).isNotNull();
+    }
+
+    @Test
     void aThreadThatServesARequestCountsOnlyForTheLoadsOfThatRequest() {
         RequestAttributes request = mock(RequestAttributes.class);
         library.cached(6);

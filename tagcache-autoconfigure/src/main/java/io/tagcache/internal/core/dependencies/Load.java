@@ -122,6 +122,10 @@ public final class Load implements EnclosingLoad {
         }
     }
 
+    boolean hasEnded() {
+        return ended;
+    }
+
     @SuppressWarnings("ReferenceEquality")
     boolean isStandIn() {
         return notes == LoadNotes.NONE;

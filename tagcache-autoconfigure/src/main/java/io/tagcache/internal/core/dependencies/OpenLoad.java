@@ -71,7 +71,7 @@ final class OpenLoad {
     }
 
     boolean isLikelyFor(Thread worker) {
-        Object blocker = waitsForResource ? null : LockSupport.getBlocker(thread);
+        Object blocker = blocker();
         if (blocker instanceof Future && handOffs != null) {
             handOffs.seen();
         }
@@ -79,6 +79,15 @@ final class OpenLoad {
                 || handsOff
                 || worker instanceof ForkJoinWorkerThread
                 || (blocker != null && !IS_RESOURCE.get(blocker.getClass()));
+    }
+
+    /**
+     * Returns what the method is waiting for, if anything. The load is looked at again afterwards, because its thread may
+     * have gone on meanwhile to wait for a connection, or for something that is no part of the load.
+     */
+    private @Nullable Object blocker() {
+        Object blocker = waitsForResource ? null : LockSupport.getBlocker(thread);
+        return waitsForResource || load.hasEnded() ? null : blocker;
     }
 
     boolean takesFrom(Thread worker) {
