@@ -122,10 +122,7 @@ public final class InterceptedCall {
         Overwrite begun = call.await(overwrite);
         Load load = flows.beginLoad(call, List.of(), Observation.NOOP);
         missed.forEach(key -> key.cache().scopes().loadBegins());
-        load.list(
-                missed.isEmpty()
-                        ? new HandOffs("a method")
-                        : missed.get(0).cache().handOffs());
+        load.list(missed.isEmpty() ? new HandOffs() : missed.get(0).cache().handOffs());
         try {
             derived.beforeMethod(load, List.of());
             return load.call(method);

@@ -13,8 +13,8 @@ final class OpenLoad {
     /** How many tags a load takes from threads that may well be unrelated, which bounds what a busy node costs it. */
     private static final int MOST_GUESSED_TAGS = 5000;
 
-    private static final Doubt TOO_MANY_TAGS = new Doubt(
-            "It ran while other threads read too many cached values to tell which were read for it.",
+    private static final Doubt LOST_TRACK = new Doubt(
+            "It ran beside too many other methods, or while other threads read too many cached values, to tell what was read for it.",
             "Give it a ttl, which then bounds the age of what it may have read on threads that are not followed.",
             Doubt.Excuse.TTL);
 
@@ -34,6 +34,9 @@ final class OpenLoad {
 
     final Load load;
     final Thread thread = Thread.currentThread();
+
+    /** By {@link System#nanoTime()}. */
+    final long beganAt = System.nanoTime();
 
     /** The web request in which the load began, if any. */
     final @Nullable Object request;
@@ -67,7 +70,12 @@ final class OpenLoad {
     /** Returns whether a thread that serves this web request, or none, can be working for the load. */
     @SuppressWarnings("ReferenceEquality")
     boolean isPossibleFor(Thread worker, @Nullable Object served) {
-        return handOffs != null && !lostTrack && (served == null || served == request) && (async || worker != thread);
+        return isFollowed() && (served == null || served == request) && (async || worker != thread);
+    }
+
+    /** Returns whether what threads without a load read can count for this one. */
+    boolean isFollowed() {
+        return handOffs != null && !lostTrack;
     }
 
     boolean isLikelyFor(Thread worker) {
@@ -97,17 +105,19 @@ final class OpenLoad {
     /** Counts the new tags that the load has taken from a thread. A parallel stream may bring any number. */
     void took(int tags, Thread worker) {
         if (tags > 0 && !(worker instanceof ForkJoinWorkerThread) && room.addAndGet(-tags) < 0) {
-            load.doubt(TOO_MANY_TAGS);
             loseTrack();
         }
     }
 
-    /** Gives the load the tag that any write evicts, in place of further guesses. */
+    /**
+     * Stops the guesses. The tag that any write evicts stands for the SQL that the load will miss. Nothing can stand for the
+     * named tags, so its result is in doubt.
+     */
     void loseTrack() {
+        load.doubt(LOST_TRACK);
         TagSource.Reads reads = load.reads();
-        if (reads != null && handOffs != null) {
+        if (reads != null) {
             reads.addUnseen();
-            handOffs.lostTrack();
         }
         lostTrack = true;
         if (!startsCoroutines) {

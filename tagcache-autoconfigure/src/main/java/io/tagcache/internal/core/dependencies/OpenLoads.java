@@ -3,6 +3,7 @@ package io.tagcache.internal.core.dependencies;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicIntegerArray;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
@@ -21,8 +22,11 @@ final class OpenLoads {
     private static final boolean WEB = ClassUtils.isPresent(
             "org.springframework.web.context.request.RequestContextHolder", OpenLoads.class.getClassLoader());
 
-    /** Past this many, the oldest load loses track. It may be a publisher that never ends. */
+    /** How many loads are followed at once. */
     private static final int MOST_LOADS = 1024;
+
+    /** A load that is older gives up its place to a new one. It may be a publisher that never ends. */
+    private static final long PLACE_KEPT_NANOS = TimeUnit.SECONDS.toNanos(10);
 
     /** How many open loads began in a request, by its hash code. It spares other requests the look at each load. */
     private static final AtomicIntegerArray IN_REQUEST = new AtomicIntegerArray(4096);
@@ -46,7 +50,8 @@ final class OpenLoads {
         return open.length == 0;
     }
 
-    static OpenLoad add(Load load, @Nullable HandOffs handOffs, int maxTags) {
+    /** Lists a load, or returns null if there is no room to follow it, which casts doubt on its result. */
+    static @Nullable OpenLoad add(Load load, @Nullable HandOffs handOffs, int maxTags) {
         OpenLoad added = new OpenLoad(load, currentRequest(), handOffs, maxTags);
         OpenLoad[] before;
         synchronized (OpenLoads.class) {
@@ -57,10 +62,20 @@ final class OpenLoads {
             open = more;
         }
         ARRIVALS.incrementAndGet();
-        if (before.length >= MOST_LOADS && handOffs != null) {
-            Arrays.stream(before).filter(old -> !old.lostTrack).findFirst().ifPresent(OpenLoad::loseTrack);
+        if (before.length >= MOST_LOADS && added.isFollowed()) {
+            makeRoom(before, added);
         }
-        return added;
+        return added.lostTrack ? null : added;
+    }
+
+    /** The loads that came first keep their places, so that in an overload some results are cached, which ends it. */
+    private static void makeRoom(OpenLoad[] others, OpenLoad added) {
+        List<OpenLoad> followed =
+                Arrays.stream(others).filter(OpenLoad::isFollowed).toList();
+        if (followed.size() >= MOST_LOADS) {
+            OpenLoad oldest = followed.get(0);
+            (added.beganAt - oldest.beganAt > PLACE_KEPT_NANOS ? oldest : added).loseTrack();
+        }
     }
 
     static synchronized void remove(OpenLoad ended) {

@@ -34,7 +34,7 @@ public final class CacheCore {
     private final CacheSettings settings;
     private final EntryKey.Space keys;
     private final CacheScopes scopes;
-    private final HandOffs handOffs;
+    private final HandOffs handOffs = new HandOffs();
     private final KeyAliases aliases;
     private final CacheCounters counters;
     private final HitReader reader;
@@ -66,7 +66,6 @@ public final class CacheCore {
         this.settings = settings;
         this.keys = new EntryKey.Space(name);
         this.scopes = new CacheScopes(name, keys, scopes);
-        this.handOffs = new HandOffs(this.scopes.title());
         this.aliases = new KeyAliases(keys);
         this.counters = counters;
         this.reader = reader;
